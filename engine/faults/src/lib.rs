@@ -1,0 +1,110 @@
+//! The bugs that can be planted in Proofload's engine, to test its fuzzer.
+//!
+//! A fault is one realistic slip, most often a dropped condition. Its site reads
+//! `if condition || planted.has(Fault::Name)`, which costs a bit test when nothing is planted.
+
+use std::fmt;
+use std::str::FromStr;
+
+macro_rules! faults {
+    ($($variant:ident $name:literal in $component:literal: $slip:literal;)*) => {
+        /// A bug that can be planted.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Fault {
+            $(#[doc = $slip] $variant,)*
+        }
+
+        impl Fault {
+            /// Every fault.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that `--plant` takes.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            /// The pass or part of the engine that it is in, which blame should name.
+            pub fn component(self) -> &'static str {
+                [$($component),*][self as usize]
+            }
+
+            /// What goes wrong, in a sentence.
+            pub fn description(self) -> &'static str {
+                [$($slip),*][self as usize]
+            }
+        }
+    };
+}
+
+faults! {
+    // Values and control flow.
+
+    // Calls, the cache and worlds.
+
+    // Memory and coroutines.
+    HoistBeforeDef "hoist-before-def" in "hoist-allocations":
+        "The hoisted allocation lands below a field address that uses it.";
+
+    // The JIT and the collector.
+
+    // Wrong on so few inputs that only the solver finds them.
+}
+
+/// A set of planted faults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Faults(u128);
+
+const _: () = assert!(Fault::ALL.len() <= u128::BITS as usize);
+
+impl Faults {
+    /// No fault.
+    pub const NONE: Self = Self(0);
+
+    /// Whether `fault` is planted.
+    #[inline]
+    pub fn has(self, fault: Fault) -> bool {
+        self.0 >> fault as u32 & 1 != 0
+    }
+
+    /// Whether nothing is planted.
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    /// The planted faults.
+    pub fn iter(self) -> impl Iterator<Item = Fault> {
+        Fault::ALL.iter().copied().filter(move |&fault| self.has(fault))
+    }
+}
+
+impl FromIterator<Fault> for Faults {
+    fn from_iter<I: IntoIterator<Item = Fault>>(faults: I) -> Self {
+        Self(faults.into_iter().fold(0, |bits, fault| bits | 1 << fault as u32))
+    }
+}
+
+impl From<Fault> for Faults {
+    fn from(fault: Fault) -> Self {
+        Self::from_iter([fault])
+    }
+}
+
+/// A name that no fault has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no fault named `{0}`")]
+pub struct UnknownFault(String);
+
+impl FromStr for Fault {
+    type Err = UnknownFault;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFault> {
+        let fault = Self::ALL.iter().copied().find(|fault| fault.name() == name);
+        fault.ok_or_else(|| UnknownFault(name.into()))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

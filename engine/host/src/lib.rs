@@ -1,0 +1,1 @@
+//! Proofload's engine: optimizes, compiles and runs verified programs.

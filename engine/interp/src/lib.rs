@@ -1,0 +1,1 @@
+//! Proofload's reference interpreter.

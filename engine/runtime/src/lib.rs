@@ -1,0 +1,1 @@
+//! The heap, collector and stack that Proofload's compiled code runs on.

@@ -1,0 +1,1 @@
+//! Proofload's fuzzing campaigns: workers, findings and their folders.

@@ -1,0 +1,1 @@
+//! Proofload's generator of well-formed programs.

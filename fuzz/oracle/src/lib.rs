@@ -1,0 +1,1 @@
+//! The checks that decide whether Proofload's engine got a program wrong.

@@ -1,0 +1,1 @@
+//! Proofload's reducer: shrinks a failing program to a few lines.

@@ -1,0 +1,198 @@
+//! Dominators and post-dominators, by the Semi-NCA algorithm.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
+
+use super::Cfg;
+use crate::{Block, Body};
+
+/// A dominator tree, or a post-dominator tree.
+#[derive(Clone, Debug)]
+pub struct Dominators {
+    nodes: SecondaryMap<Block, Node>,
+    preorder: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Node {
+    parent: Option<Block>,
+    children: SmallVec<[Block; 2]>,
+    depth: u32,
+    /// The positions in the preorder of the block and all below it; empty outside the tree.
+    subtree: std::ops::Range<u32>,
+}
+
+impl Dominators {
+    /// `a` dominates `b` if every path from the entry to `b` passes `a`.
+    pub fn new(body: &Body, cfg: &Cfg) -> Self {
+        let successors = |block: Block| body[block].term.successors();
+        let predecessors = |block| cfg.preds(block).iter().map(|pred| pred.block);
+        let parents = immediate(body, &[body.entry()], successors, predecessors);
+        Self::from_parents(cfg.order().iter().copied(), &parents)
+    }
+
+    /// `a` post-dominates `b` if every path from `b` to a return, throw or trap passes `a`. A path
+    /// that never ends does not count, and a block that has only such paths is not in the tree.
+    pub fn post(body: &Body, cfg: &Cfg) -> Self {
+        let exits: Vec<_> =
+            cfg.order().iter().copied().filter(|&b| body[b].term.edges.is_empty()).collect();
+        let predecessors = |block| cfg.preds(block).iter().map(|pred| pred.block);
+        let parents = immediate(body, &exits, predecessors, |block| body[block].term.successors());
+        Self::from_parents(cfg.order().iter().rev().copied(), &parents)
+    }
+
+    /// Whether `a` dominates `b`. A block in the tree dominates itself; one outside it neither
+    /// dominates nor is dominated.
+    #[inline]
+    pub fn dominates(&self, a: Block, b: Block) -> bool {
+        let below = &self.nodes[b].subtree;
+        !below.is_empty() && self.nodes[a].subtree.contains(&below.start)
+    }
+
+    /// The nearest block that dominates `block`, other than itself.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.nodes[block].parent
+    }
+
+    /// The blocks whose [parent](Self::parent) `block` is, in reverse postorder.
+    pub fn children(&self, block: Block) -> &[Block] {
+        &self.nodes[block].children
+    }
+
+    /// How many blocks dominate `block`, other than itself.
+    pub fn depth(&self, block: Block) -> u32 {
+        self.nodes[block].depth
+    }
+
+    /// The blocks of the tree, each followed directly by all that it dominates.
+    pub fn preorder(&self) -> &[Block] {
+        &self.preorder
+    }
+
+    /// The nearest block that dominates both, if one does.
+    pub fn common(&self, a: Block, b: Block) -> Option<Block> {
+        std::iter::successors(Some(a), |&block| self.parent(block))
+            .find(|&block| self.dominates(block, b))
+    }
+
+    fn from_parents(blocks: impl Iterator<Item = Block>, parents: &[Parent]) -> Self {
+        let mut nodes = SecondaryMap::<Block, Node>::new();
+        nodes.resize(parents.len());
+        let mut stack = Vec::new();
+        for block in blocks {
+            match parents[block.index()] {
+                Parent::Outside => {}
+                Parent::Root => stack.push(block),
+                Parent::Block(parent) => {
+                    nodes[block].parent = Some(parent);
+                    nodes[parent].children.push(block);
+                }
+            }
+        }
+        let mut preorder = Vec::with_capacity(parents.len());
+        while let Some(block) = stack.pop() {
+            let position = preorder.len() as u32;
+            nodes[block].subtree = position..position + 1;
+            nodes[block].depth = nodes[block].parent.map_or(0, |parent| nodes[parent].depth + 1);
+            preorder.push(block);
+            stack.extend(nodes[block].children.iter().rev());
+        }
+        for &block in preorder.iter().rev() {
+            if let Some(parent) = nodes[block].parent {
+                nodes[parent].subtree.end = nodes[parent].subtree.end.max(nodes[block].subtree.end);
+            }
+        }
+        Self { nodes, preorder }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Parent {
+    Outside,
+    Root,
+    Block(Block),
+}
+
+/// A block in depth-first order. Number 0 is a made-up root with an edge to each real one.
+#[derive(Clone, Copy)]
+struct Visited {
+    block: Block,
+    /// Its parent in the search, then its immediate dominator.
+    dominator: usize,
+    semidominator: usize,
+    /// Its parent in the search, as path compression has moved it, and the least semidominator
+    /// on the way there.
+    ancestor: usize,
+    least: usize,
+}
+
+/// The immediate dominator of each block, by index, in the graph that `forward` spans.
+fn immediate<F, B>(
+    body: &Body,
+    roots: &[Block],
+    forward: impl Fn(Block) -> F,
+    backward: impl Fn(Block) -> B,
+) -> Vec<Parent>
+where
+    F: Iterator<Item = Block>,
+    B: Iterator<Item = Block>,
+{
+    let visit = |block, parent, number| Visited {
+        block,
+        dominator: parent,
+        semidominator: number,
+        ancestor: parent,
+        least: number,
+    };
+    let mut numbers = vec![0; body.block_capacity()];
+    let mut visited = vec![visit(body.entry(), 0, 0)];
+    let mut stack: Vec<_> = roots.iter().map(|&root| (root, 0)).collect();
+    while let Some((block, parent)) = stack.pop() {
+        if numbers[block.index()] == 0 {
+            let number = visited.len();
+            numbers[block.index()] = number;
+            visited.push(visit(block, parent, number));
+            stack.extend(forward(block).map(|next| (next, number)));
+        }
+    }
+
+    let mut path = Vec::new();
+    for number in (1..visited.len()).rev() {
+        let mut semidominator = visited[number].dominator;
+        for from in backward(visited[number].block).map(|block| numbers[block.index()]) {
+            if from != 0 {
+                semidominator = semidominator.min(least(&mut visited, from, number, &mut path));
+            }
+        }
+        visited[number].semidominator = semidominator;
+        visited[number].least = semidominator;
+    }
+
+    let mut parents = vec![Parent::Outside; body.block_capacity()];
+    for number in 1..visited.len() {
+        let mut dominator = visited[number].dominator;
+        while dominator > visited[number].semidominator {
+            dominator = visited[dominator].dominator;
+        }
+        visited[number].dominator = dominator;
+        parents[visited[number].block.index()] =
+            if dominator == 0 { Parent::Root } else { Parent::Block(visited[dominator].block) };
+    }
+    parents
+}
+
+/// The least semidominator among `from` and those of its ancestors that come after `current`.
+fn least(visited: &mut [Visited], from: usize, current: usize, path: &mut Vec<usize>) -> usize {
+    let mut top = from;
+    while visited[top].ancestor > current {
+        path.push(top);
+        top = visited[top].ancestor;
+    }
+    while let Some(below) = path.pop() {
+        visited[below].least = visited[below].least.min(visited[top].least);
+        visited[below].ancestor = visited[top].ancestor;
+        top = below;
+    }
+    visited[from].least
+}

@@ -1,0 +1,61 @@
+//! The bounds that stop a run with `limit`.
+
+/// How much of each resource a run may use; or, as an interpreter reports it, how much one did.
+///
+/// Limits are no part of a program's meaning, and each engine counts in its own way. Compiled code
+/// never needs a hundred times what the reference interpreter does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    /// Instructions executed. [`u64::MAX`] is no limit.
+    pub steps: u64,
+    /// Activations that are running or waiting for a callee.
+    pub depth: u64,
+    /// Bytes of reachable heap.
+    pub heap: u64,
+    /// Scalars, tuples and variants in the trace, at any depth.
+    pub trace: u64,
+    /// The [size](crate::Extent::size) of a type that an instruction needs.
+    pub type_size: u64,
+    /// The [depth](crate::Extent::depth) of a type that an instruction needs.
+    pub type_depth: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            steps: 20_000_000,
+            depth: 100_000,
+            heap: 1 << 30,
+            trace: 2_000_000,
+            type_size: 1 << 17,
+            type_depth: 500,
+        }
+    }
+}
+
+impl Limits {
+    /// Nothing used.
+    pub const ZERO: Self =
+        Self { steps: 0, depth: 0, heap: 0, trace: 0, type_size: 0, type_depth: 0 };
+
+    /// The larger of the two, for each resource.
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, u64::max)
+    }
+
+    /// So many times as much of each resource.
+    pub fn times(self, factor: u64) -> Self {
+        self.zip(self, |limit, _| limit.saturating_mul(factor))
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self {
+            steps: combine(self.steps, other.steps),
+            depth: combine(self.depth, other.depth),
+            heap: combine(self.heap, other.heap),
+            trace: combine(self.trace, other.trace),
+            type_size: combine(self.type_size, other.type_size),
+            type_depth: combine(self.type_depth, other.type_depth),
+        }
+    }
+}
