@@ -1,1 +1,24 @@
 //! Proofload's optimizer.
+//!
+//! [`Optimizer`] is the one driver. It takes each function through a schedule of rows from the
+//! [table of passes](PASSES), and tells an [`Observer`] of every step. A pass asks its [`Context`]
+//! before each rewrite; [`Gate`] says what the answer is.
+
+mod analysis;
+mod context;
+mod edit;
+mod effects;
+mod gate;
+mod observer;
+mod optimizer;
+mod options;
+mod passes;
+mod schedule;
+mod summary;
+
+pub use context::Context;
+pub use gate::{Gate, Overrides, Rewrite, RewritePattern, Site};
+pub use observer::{Observer, PassEvent, Stopped};
+pub use optimizer::Optimizer;
+pub use options::{CacheMode, Level, Options};
+pub use passes::{PASSES, Pass};

@@ -1,0 +1,23 @@
+//! What callers may assume of a function without looking at its body.
+
+use crate::effects::Effects;
+
+/// Facts that hold for every call of a function, with any arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Summary {
+    /// What running it may do. For a `coro` or `gen`, this covers the whole body.
+    pub(crate) effects: Effects,
+    /// A bit for each of the first 64 parameters, set if it may escape.
+    pub(crate) escaping: u64,
+}
+
+impl Summary {
+    /// Assumes nothing.
+    pub(crate) const UNKNOWN: Self = Self { effects: Effects::UNKNOWN, escaping: u64::MAX };
+
+    /// Whether a reference or address in this parameter may be stored, captured, returned, thrown
+    /// or yielded.
+    pub(crate) fn escapes(&self, param: usize) -> bool {
+        param >= 64 || self.escaping >> param & 1 != 0
+    }
+}
