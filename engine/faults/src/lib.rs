@@ -38,6 +38,8 @@ macro_rules! faults {
 
 faults! {
     // Values and control flow.
+    SlotUnsetIgnored "slot-unset-ignored" in "slot2reg":
+        "A promoted slot keeps its value through `unset`.";
 
     // Calls, the cache and worlds.
 

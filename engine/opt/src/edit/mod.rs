@@ -1,7 +1,14 @@
 //! Changes to a body that more than one pass makes.
 
 mod blocks;
+mod frontiers;
+mod repair;
 mod replacements;
+mod slots;
+mod ssa;
 
-pub(crate) use blocks::drop_unreachable;
+pub(crate) use blocks::{drop_unreachable, filled, split_block, split_edge};
+pub(crate) use repair::repair_ssa;
 pub(crate) use replacements::Replacements;
+pub(crate) use slots::promote_slots;
+pub(crate) use ssa::{Ssa, Variable};

@@ -4,6 +4,7 @@
 //! form. It may leave blocks unreachable; the driver drops them.
 
 // Values and control flow.
+mod slot2reg;
 
 // Calls.
 
@@ -16,14 +17,14 @@ use crate::Context;
 /// The optional passes. They run in any order, and accept each other's output.
 pub const PASSES: &[Pass] = &[
     // Values and control flow.
-
+    slot2reg::PASS,
     // Calls.
 
     // Memory and coroutines.
 ];
 
 /// Required lowering, which runs last, on each instantiation, and never asks the gate.
-pub(crate) const LOWERING: &[Pass] = &[];
+pub(crate) const LOWERING: &[Pass] = &[slot2reg::LOWER];
 
 /// A row of the table. Two passes with one name are the same pass.
 #[derive(Clone, Copy, Debug)]
