@@ -1,1 +1,10 @@
-//! Well-formedness checks for Proofload IR.
+//! The static judges of Proofload IR.
+//!
+//! [`verify`] and its relatives say whether a program is well-formed; the list of what that means
+//! opens [`wellformed`].
+
+pub mod wellformed;
+
+pub use wellformed::{
+    Verified, verify, verify_any, verify_function, verify_redefinition, verify_run,
+};
