@@ -1,0 +1,39 @@
+//! Looking on while a program runs.
+
+use std::sync::Arc;
+
+use proofload_ir::{Block, Callee, Data, Function, Inst, Value};
+
+/// The activation that something happens in.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Running<'a> {
+    /// The function, with concrete type arguments.
+    pub callee: Callee,
+    /// Its present definition.
+    pub function: &'a Arc<Function>,
+}
+
+/// Hooks into a run. One that is not overridden costs nothing; `()` overrides none.
+#[expect(unused_variables, reason = "the names document the hooks")]
+pub trait Watcher {
+    /// A body starts. A generator's does at its first `resume`.
+    fn enter(&mut self, running: Running<'_>) {}
+
+    /// A body returns or throws. One that traps, or stays suspended, never leaves.
+    fn leave(&mut self, running: Running<'_>) {}
+
+    /// An instruction is about to run.
+    fn inst(&mut self, running: Running<'_>, inst: Inst) {}
+
+    /// The terminator of `block` is about to run.
+    fn terminator(&mut self, running: Running<'_>, block: Block) {}
+
+    /// The terminator of `block` takes its edge at `position`.
+    fn edge(&mut self, running: Running<'_>, block: Block, position: usize) {}
+
+    /// A parameter or a result is given its value. `data` gives that, if it holds only plain data.
+    fn define(&mut self, running: Running<'_>, value: Value, data: &dyn Fn() -> Option<Data>) {}
+}
+
+impl Watcher for () {}
