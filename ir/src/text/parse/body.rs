@@ -60,7 +60,10 @@ impl<'p, 'a> BodyParser<'p, 'a> {
         self.block(true)?;
         while !self.file.cursor.eat("}") {
             if !self.is_at_label() {
-                return Err(self.file.cursor.expected("a label or `}` after the terminator"));
+                return Err(self
+                    .file
+                    .cursor
+                    .expected("`}` or a label such as `next:` after the terminator"));
             }
             self.block(false)?;
         }
@@ -80,18 +83,22 @@ impl<'p, 'a> BodyParser<'p, 'a> {
         self.end_line(Part::Slot(slot), start)
     }
 
-    /// An opcode may name a block, so it takes a few tokens to tell `emit(%x: T):` from `emit ()`.
+    /// An opcode may name a block, so only the colon tells `emit(%x: T):` from `emit ()`.
     fn is_at_label(&self) -> bool {
         if self.file.cursor.token.kind != TokenKind::Word {
             return false;
         }
         let mut ahead = self.file.cursor;
         ahead.advance();
-        if !ahead.eat("(") {
-            return ahead.is(":");
+        let mut open = usize::from(ahead.eat("("));
+        while open > 0 && ahead.token.kind != TokenKind::End {
+            match ahead.advance().text {
+                "(" => open += 1,
+                ")" => open -= 1,
+                _ => {}
+            }
         }
-        ahead.skip_blank_lines();
-        !ahead.eat(")") || ahead.is(":")
+        ahead.is(":")
     }
 
     fn block(&mut self, is_entry: bool) -> Parsed<()> {

@@ -95,8 +95,8 @@ struct Namespace<'a> {
     /// What the number of a thing with no name follows.
     prefix: &'static str,
     taken: FxHashSet<Cow<'a, str>>,
-    /// For each name that was wanted in vain, the last number tried after it.
-    counters: FxHashMap<&'a str, u32>,
+    /// For each stem of an invented name, the last number tried after it.
+    counters: FxHashMap<String, u32>,
 }
 
 impl<'a> Namespace<'a> {
@@ -160,14 +160,14 @@ impl<'a> Namespace<'a> {
     }
 
     /// An unused name that resembles `wanted`.
-    fn invent(&mut self, wanted: &'a str) -> String {
+    fn invent(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|c| !u8::try_from(c).is_ok_and(is_name_byte), "_");
         if self.is_well_spelled(&stem) {
             stem.push('.');
         } else {
             stem = self.prefix.into();
         }
-        let counter = self.counters.entry(wanted).or_default();
+        let counter = self.counters.entry(stem.clone()).or_default();
         loop {
             *counter += 1;
             let name = format!("{stem}{counter}");
