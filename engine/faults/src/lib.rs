@@ -40,6 +40,22 @@ faults! {
     // Values and control flow.
     SlotUnsetIgnored "slot-unset-ignored" in "slot2reg":
         "A promoted slot keeps its value through `unset`.";
+    FoldShiftCountWide "fold-shift-count-wide" in "sccp":
+        "Folding takes a narrow shift's count modulo 64, not modulo its width.";
+    FoldMinSkipsNan "fold-min-skips-nan" in "sccp":
+        "Folding `fmin` gives the other operand when one is NaN.";
+    SccpKeepsFirstPayload "sccp-keeps-first-payload" in "sccp":
+        "Where two values of one variant meet, the first one's payload is kept.";
+    SameEdgesIgnoresArguments "same-edges-ignores-arguments" in "simplify-cfg":
+        "Edges to one block count as the same, whatever their arguments.";
+    DuplicateParamSkipsEdge "duplicate-param-skips-edge" in "simplify-cfg":
+        "Two parameters are merged because they agree on the first two edges.";
+    SelectSpeculatesTrap "select-speculates-trap" in "simplify-cfg":
+        "An arm that may trap runs on both sides of a flattened branch.";
+    DceDropsBoundsCheck "dce-drops-bounds-check" in "dce":
+        "An unused `index` is removed with its trap.";
+    DceDropsTrappingCall "dce-drops-trapping-call" in "dce":
+        "An unused call is removed although the callee may trap.";
 
     // Calls, the cache and worlds.
 

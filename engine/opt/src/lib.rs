@@ -8,6 +8,7 @@ mod analysis;
 mod context;
 mod edit;
 mod effects;
+mod fold;
 mod gate;
 mod observer;
 mod optimizer;

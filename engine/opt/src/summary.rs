@@ -1,5 +1,6 @@
 //! What callers may assume of a function without looking at its body.
 
+use crate::analysis::Known;
 use crate::effects::Effects;
 
 /// Facts that hold for every call of a function, with any arguments.
@@ -9,11 +10,14 @@ pub(crate) struct Summary {
     pub(crate) effects: Effects,
     /// A bit for each of the first 64 parameters, set if it may escape.
     pub(crate) escaping: u64,
+    /// What a `func` returns.
+    pub(crate) result: Known,
 }
 
 impl Summary {
     /// Assumes nothing.
-    pub(crate) const UNKNOWN: Self = Self { effects: Effects::UNKNOWN, escaping: u64::MAX };
+    pub(crate) const UNKNOWN: Self =
+        Self { effects: Effects::UNKNOWN, escaping: u64::MAX, result: Known::Anything };
 
     /// Whether a reference or address in this parameter may be stored, captured, returned, thrown
     /// or yielded.

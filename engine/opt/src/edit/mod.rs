@@ -1,6 +1,7 @@
 //! Changes to a body that more than one pass makes.
 
 mod blocks;
+mod control;
 mod frontiers;
 mod repair;
 mod replacements;
@@ -8,6 +9,7 @@ mod slots;
 mod ssa;
 
 pub(crate) use blocks::{drop_unreachable, filled, split_block, split_edge};
+pub(crate) use control::{remove_params, take_edge};
 pub(crate) use repair::repair_ssa;
 pub(crate) use replacements::Replacements;
 pub(crate) use slots::promote_slots;

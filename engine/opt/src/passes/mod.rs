@@ -4,6 +4,9 @@
 //! form. It may leave blocks unreachable; the driver drops them.
 
 // Values and control flow.
+mod dce;
+mod sccp;
+mod simplify_cfg;
 mod slot2reg;
 
 // Calls.
@@ -18,6 +21,9 @@ use crate::Context;
 pub const PASSES: &[Pass] = &[
     // Values and control flow.
     slot2reg::PASS,
+    sccp::PASS,
+    simplify_cfg::PASS,
+    dce::PASS,
     // Calls.
 
     // Memory and coroutines.
