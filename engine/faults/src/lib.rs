@@ -58,6 +58,32 @@ faults! {
         "An unused call is removed although the callee may trap.";
 
     // Calls, the cache and worlds.
+    CycleAssumedPure "cycle-assumed-pure" in "inference":
+        "A member of a cycle keeps the effects that followed from the first guess about the others.";
+    CycleAssumedTerminating "cycle-assumed-terminating" in "inference":
+        "Recursion is taken to end, since the fixed point found no loop in it.";
+    CycleAssumedContained "cycle-assumed-contained" in "inference":
+        "An argument that escapes only further round a cycle is taken not to escape.";
+    CycleAssumedConstant "cycle-assumed-constant" in "inference":
+        "A member of a cycle is taken to return only what it does when it calls no other.";
+    InferLoadStaysFresh "infer-load-stays-fresh" in "inference":
+        "An object loaded from a fresh one counts as fresh, so a store to it is no effect.";
+    CycleOrderByEntry "cycle-order-by-entry" in "call-graph":
+        "A cycle is optimized in an order that depends on which member was asked for first.";
+    InlineKeepsSlots "inline-keeps-slots" in "inline":
+        "An inlined callee's slots keep what the call before left in them.";
+    InlineSkipsTryTypes "inline-skips-try-types" in "inline":
+        "A `try` in an inlined body keeps the callee's type parameters.";
+    SpecializeNarrowsConstant "specialize-narrows-constant" in "specialize":
+        "An instance is keyed on the low 32 bits of an integer argument.";
+    InflateSharedBody "inflate-shared-body" in "cache":
+        "A body that the inliner has consumed goes back into the cache.";
+    CacheDropsZeroSign "cache-drops-zero-sign" in "cache":
+        "The short encoding of 0.0 is used for -0.0 too.";
+    InvalidationSkipsDependant "invalidation-skips-dependant" in "worlds":
+        "A redefinition reaches only every other function that relied on the old body.";
+    InvalidationSkipsInstances "invalidation-skips-instances" in "worlds":
+        "The instances of a redefined function keep its old body.";
 
     // Memory and coroutines.
     HoistBeforeDef "hoist-before-def" in "hoist-allocations":

@@ -1,9 +1,11 @@
 //! What a pass may know and ask.
 
 use proofload_faults::{Fault, Faults};
-use proofload_ir::{FuncId, Name, Program};
+use proofload_ir::{FuncId, Program};
 
-use crate::summary::Summary;
+use crate::cache::Cached;
+use crate::callees::Callees;
+use crate::instances::{Instances, Requested};
 use crate::{Level, Observer, Options, Rewrite, Site};
 
 /// A pass's view of everything but the function that it works on.
@@ -12,11 +14,18 @@ pub struct Context<'a> {
     pub(crate) options: &'a Options,
     pub(crate) faults: Faults,
     pub(crate) observer: &'a mut dyn Observer,
-    pub(crate) function: Name,
+    /// The function in hand, and its name.
+    pub(crate) func: FuncId,
+    pub(crate) function: &'a str,
     pub(crate) pass: &'static str,
     pub(crate) round: u32,
     /// Whether the gate has let anything through.
     pub(crate) changed: bool,
+    pub(crate) callees: &'a Callees,
+    pub(crate) instances: &'a Instances,
+    pub(crate) requested: Requested,
+    /// Bodies for the cache, which only a planted fault gives.
+    pub(crate) written_back: Vec<(FuncId, Cached)>,
 }
 
 impl<'a> Context<'a> {
@@ -42,7 +51,7 @@ impl<'a> Context<'a> {
     /// can overrule `wanted` either way, so a bound that ensures termination is checked first.
     #[must_use]
     pub fn decide(&mut self, kind: &'static str, site: impl Into<Site>, wanted: bool) -> bool {
-        let (function, site) = (&*self.function, site.into());
+        let (function, site) = (self.function, site.into());
         let rewrite = Rewrite { function, pass: self.pass, round: self.round, kind, site };
         let allowed = self.options.gate.decide(&rewrite, wanted);
         if allowed {
@@ -55,7 +64,7 @@ impl<'a> Context<'a> {
     /// Explains a decision, if anyone is listening.
     pub fn remark(&mut self, remark: impl FnOnce() -> String) {
         if self.observer.wants_remarks() {
-            self.observer.remark(&self.function, self.pass, &remark());
+            self.observer.remark(self.function, self.pass, &remark());
         }
     }
 
@@ -63,10 +72,5 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn planted(&self, fault: Fault) -> bool {
         self.faults.has(fault)
-    }
-
-    /// What may be assumed of `func`.
-    pub(crate) fn summary(&self, _func: FuncId) -> Summary {
-        Summary::UNKNOWN
     }
 }

@@ -5,11 +5,15 @@
 //! before each rewrite; [`Gate`] says what the answer is.
 
 mod analysis;
+pub mod cache;
+mod callees;
 mod context;
 mod edit;
 mod effects;
 mod fold;
 mod gate;
+mod infer;
+mod instances;
 mod observer;
 mod optimizer;
 mod options;

@@ -1,49 +1,131 @@
 //! The order in which each level runs the passes.
 
+use smallvec::SmallVec;
+
 use crate::{Level, Options, Pass};
 
-/// Passes that run in order, again and again while they change something, up to so many times.
-#[derive(Clone, Debug)]
-pub(crate) struct Stage {
-    pub(crate) rounds: u32,
-    pub(crate) passes: Vec<Pass>,
-}
+/// Each row is a stage: passes that run in order, again and again while they change something, up
+/// to so many times.
+type Table = &'static [(u32, &'static str)];
 
-const QUICK: &[(u32, &str)] = &[
+const QUICK: Table = &[
     (1, "slot2reg sccp peephole simplify-cfg"),
     (1, "inline inline-coroutines"),
     (1, "slot2reg sroa sccp peephole simplify-cfg dce"),
 ];
 
-const FULL: &[(u32, &str)] = &[
+const FULL: Table = &[
     (1, "slot2reg sccp peephole simplify-cfg dce"),
     (
         4,
-        "specialize inline inline-coroutines slot2reg sroa sccp peephole thread-jumps \
-         simplify-cfg gvn forward-loads dce",
+        "inline inline-coroutines slot2reg sroa sccp peephole thread-jumps simplify-cfg gvn \
+         forward-loads specialize dce",
     ),
     (2, "licm gvn ranges peephole simplify-cfg dead-stores dce"),
     (1, "stack-allocate hoist-allocations dce"),
 ];
 
-/// The stages that `options` ask for.
-pub(crate) fn stages(options: &Options) -> Vec<Stage> {
-    let mut stages = match &options.passes {
-        Some(passes) => vec![Stage { rounds: 1, passes: passes.clone() }],
-        None => of_level(options.level),
-    };
-    for stage in &mut stages {
-        stage.passes.retain(|pass| !options.disabled.contains(pass));
-    }
-    stages
+/// The optional passes that one set of options runs.
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    /// Each pass once.
+    passes: Vec<Pass>,
+    stages: Vec<Stage>,
 }
 
-fn of_level(level: Level) -> Vec<Stage> {
-    let table = match level {
+#[derive(Debug)]
+struct Stage {
+    rounds: u32,
+    /// Positions in [`Schedule::passes`].
+    steps: Vec<usize>,
+}
+
+impl Schedule {
+    pub(crate) fn new(options: &Options) -> Self {
+        let mut schedule = Self::default();
+        match &options.passes {
+            Some(passes) => schedule.add_stage(1, passes.iter().copied(), options),
+            None => table(options.level).iter().for_each(|&(rounds, names)| {
+                schedule.add_stage(rounds, names.split(' ').filter_map(Pass::named), options);
+            }),
+        }
+        schedule
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.passes.is_empty()
+    }
+
+    fn add_stage(&mut self, rounds: u32, passes: impl Iterator<Item = Pass>, options: &Options) {
+        let steps = passes.filter(|pass| !options.disabled.contains(pass)).map(|pass| {
+            self.passes.iter().position(|&known| known == pass).unwrap_or_else(|| {
+                self.passes.push(pass);
+                self.passes.len() - 1
+            })
+        });
+        self.stages.push(Stage { rounds, steps: steps.collect() });
+    }
+}
+
+fn table(level: Level) -> Table {
+    match level {
         Level::O0 => &[],
         Level::O1 => QUICK,
         Level::O2 | Level::Os => FULL,
-    };
-    let passes = |names: &str| names.split_whitespace().filter_map(Pass::named).collect();
-    table.iter().map(|&(rounds, names)| Stage { rounds, passes: passes(names) }).collect()
+    }
+}
+
+/// How far one body has come through a [`Schedule`].
+#[derive(Debug, Default)]
+pub(crate) struct Cursor {
+    stage: usize,
+    round: u32,
+    step: usize,
+    /// How many passes have changed the body: in all, and before this round.
+    changes: u32,
+    changes_before_round: u32,
+    history: SmallVec<[History; 24]>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct History {
+    times_reached: u32,
+    /// The count of changes when the pass last began.
+    began_at: Option<u32>,
+}
+
+impl Cursor {
+    /// The next pass, and how often the schedule has reached it before. A pass that found nothing
+    /// to do is skipped until something changes.
+    pub(crate) fn next(&mut self, schedule: &Schedule) -> Option<(Pass, u32)> {
+        self.history.resize(schedule.passes.len(), History::default());
+        loop {
+            let index = self.advance(schedule)?;
+            let history = &mut self.history[index];
+            history.times_reached += 1;
+            if history.began_at.replace(self.changes) != Some(self.changes) {
+                return Some((schedule.passes[index], history.times_reached - 1));
+            }
+        }
+    }
+
+    /// Takes note of whether that pass changed the body.
+    pub(crate) fn record(&mut self, changed: bool) {
+        self.changes += u32::from(changed);
+    }
+
+    fn advance(&mut self, schedule: &Schedule) -> Option<usize> {
+        loop {
+            let stage = schedule.stages.get(self.stage)?;
+            if let Some(&index) = stage.steps.get(self.step) {
+                self.step += 1;
+                return Some(index);
+            }
+            (self.step, self.round) = (0, self.round + 1);
+            if self.round == stage.rounds || self.changes == self.changes_before_round {
+                (self.stage, self.round) = (self.stage + 1, 0);
+            }
+            self.changes_before_round = self.changes;
+        }
+    }
 }

@@ -19,6 +19,17 @@ impl Summary {
     pub(crate) const UNKNOWN: Self =
         Self { effects: Effects::UNKNOWN, escaping: u64::MAX, result: Known::Anything };
 
+    /// The first guess about a member of a cycle.
+    pub(crate) const BOTTOM: Self =
+        Self { effects: Effects::NONE, escaping: 0, result: Known::Nothing };
+
+    /// All that follows from two summaries of one function.
+    pub(crate) fn meet(self, other: Self) -> Self {
+        let effects = Effects(self.effects.0 & other.effects.0);
+        let result = if self.result == Known::Anything { other.result } else { self.result };
+        Self { effects, escaping: self.escaping & other.escaping, result }
+    }
+
     /// Whether a reference or address in this parameter may be stored, captured, returned, thrown
     /// or yielded.
     pub(crate) fn escapes(&self, param: usize) -> bool {

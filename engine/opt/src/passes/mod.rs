@@ -10,6 +10,9 @@ mod simplify_cfg;
 mod slot2reg;
 
 // Calls.
+mod call_sites;
+mod inline;
+mod specialize;
 
 // Memory and coroutines.
 
@@ -25,7 +28,8 @@ pub const PASSES: &[Pass] = &[
     simplify_cfg::PASS,
     dce::PASS,
     // Calls.
-
+    inline::PASS,
+    specialize::PASS,
     // Memory and coroutines.
 ];
 

@@ -1,0 +1,169 @@
+//! Finding the [`Summary`] of a function, or of all the members of a call cycle.
+//!
+//! In a cycle each member starts at the bottom of the lattice: it has no effects, lets nothing
+//! escape and never returns. It is looked at again whenever a callee rises, until none does. Only
+//! that fixed point is published. It cannot show termination, so a call that closes a cycle is taken
+//! not to finish.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::EntitySet;
+use proofload_faults::Fault;
+use proofload_ir::analysis::Cfg;
+use proofload_ir::{Body, Callee, Constant, Control, FuncId, Function, Kind, Op, ValueDef};
+use rustc_hash::FxHashMap;
+
+use crate::Context;
+use crate::analysis::{Constants, Known};
+use crate::cache::written_size;
+use crate::effects::Effects;
+use crate::summary::Summary;
+
+/// A closure's target is forgotten if a type argument is this large. It could double at each call.
+const LARGEST_TYPE_ARG: u32 = 64;
+
+/// The summary of an optimized function, whose `escaping` parameters were found in its source.
+pub(crate) fn summary(function: &Function, escaping: u64, cx: &Context) -> Summary {
+    let result =
+        if may_hide_result(&function.body) { result(function, cx) } else { Known::Anything };
+    Summary { effects: effects(function, cx), escaping, result }
+}
+
+/// The parameters that escape from an unoptimized function.
+///
+/// A caller puts objects on its stack by this, so it has to hold for every version of the callee,
+/// its instances among them. Passes let nothing more escape, but what they mend, they may not in
+/// an instance.
+pub(crate) fn escaping(_function: &Function, _cx: &Context) -> u64 {
+    u64::MAX
+}
+
+/// The summaries of the `members` of a cycle, which stand callees first.
+pub(crate) fn cycle(members: &[(FuncId, Function)], cx: &Context) -> Vec<Summary> {
+    let cycle = Cycle::new(members, cx);
+    cycle.settle(Fault::CycleAssumedPure, |member, function, summary| {
+        summary.effects |= effects(function, cx);
+        if cycle.closes[member] && !cx.planted(Fault::CycleAssumedTerminating) {
+            summary.effects |= Effects::DIVERGES;
+        }
+    });
+    cycle.settle(Fault::CycleAssumedContained, |_, function, summary| {
+        summary.escaping |= escaping(function, cx);
+    });
+    cycle.settle(Fault::CycleAssumedConstant, |_, function, summary| {
+        summary.result = summary.result.join(result(function, cx));
+    });
+    members.iter().map(|&(func, _)| cx.summary(func)).collect()
+}
+
+struct Cycle<'a, 'cx> {
+    members: &'a [(FuncId, Function)],
+    /// For each member, the members that name it.
+    callers: Vec<Vec<usize>>,
+    /// For each member, whether it is called by itself or by an earlier one.
+    closes: Vec<bool>,
+    cx: &'a Context<'cx>,
+}
+
+impl<'a, 'cx> Cycle<'a, 'cx> {
+    fn new(members: &'a [(FuncId, Function)], cx: &'a Context<'cx>) -> Self {
+        let positions: FxHashMap<_, _> = members.iter().map(|&(func, _)| func).zip(0..).collect();
+        let (mut callers, mut closes) = (vec![vec![]; members.len()], vec![false; members.len()]);
+        for (caller, (func, function)) in members.iter().enumerate() {
+            cx.callees.assume(*func, Summary::BOTTOM);
+            for &callee in function.body.callees().filter_map(|c| positions.get(&c.func)) {
+                let callers: &mut Vec<_> = &mut callers[callee];
+                if callers.last() != Some(&caller) {
+                    callers.push(caller);
+                }
+            }
+            for &callee in run_directly(&function.body).filter_map(|func| positions.get(&func)) {
+                closes[callee] |= callee >= caller;
+            }
+        }
+        Self { members, callers, closes, cx }
+    }
+
+    /// Has `raise` raise each member's summary until none changes. Under `fault`, a member keeps
+    /// what it made of the first guesses.
+    fn settle(&self, fault: Fault, raise: impl Fn(usize, &Function, &mut Summary)) {
+        let mut pending: BTreeSet<_> = (0..self.members.len()).collect();
+        while let Some(member) = pending.pop_first() {
+            let (func, function) = &self.members[member];
+            let old = self.cx.summary(*func);
+            let mut new = old;
+            raise(member, function, &mut new);
+            self.cx.callees.assume(*func, new);
+            if new != old && !self.cx.planted(fault) {
+                pending.extend(&self.callers[member]);
+            }
+        }
+    }
+}
+
+/// The callees whose summaries count toward the effects of `body`.
+fn run_directly(body: &Body) -> impl Iterator<Item = FuncId> {
+    let calls = body.placed_insts().filter_map(|(_, inst)| match body[inst].op {
+        Op::Call(callee) | Op::Begin(callee, _) => Some(callee),
+        _ => None,
+    });
+    let tries = body.layout.iter().filter_map(|&block| body[block].term.op.callee());
+    calls.chain(tries).map(|callee| callee.func)
+}
+
+/// Whether an optimized body, in which constants have been folded, is worth [`result`]'s analysis.
+fn may_hide_result(body: &Body) -> bool {
+    let terms = body.layout.iter().map(|&block| &body[block].term);
+    terms.filter(|term| term.op == Control::Return).all(|term| match body.def(term.args[0]) {
+        ValueDef::Constant(constant) => constant != Constant::Unit,
+        ValueDef::Param(block) => block != body.entry(),
+        ValueDef::Result(inst) => {
+            matches!(body[inst].op, Op::Variant(_) | Op::Closure(..) | Op::Call(_) | Op::Select)
+        }
+    })
+}
+
+/// What holds of all that `function` returns.
+fn result(function: &Function, cx: &Context) -> Known {
+    let (body, types) = (&function.body, &cx.program().types);
+    let result_of = |callee: Callee| cx.summary(callee.func).result;
+    let is_large = |&ty| written_size(types, ty, LARGEST_TYPE_ARG) == LARGEST_TYPE_ARG;
+    match Constants::new(body, cx.program(), cx.faults, &result_of).result(body) {
+        Known::Closure(callee) if types.list(callee.type_args).iter().any(is_large) => {
+            Known::Anything
+        }
+        known => known,
+    }
+}
+
+/// What a caller can notice of running `function`.
+fn effects(function: &Function, cx: &Context) -> Effects {
+    let body = &function.body;
+    let cfg = Cfg::new(body);
+    let mut effects = if cfg.has_cycle() { Effects::DIVERGES } else { Effects::NONE };
+    // Objects made here, and addresses in them. Only a `yield` lets a caller see one meanwhile.
+    let mut fresh = EntitySet::new();
+    let yields = !matches!(function.signature.kind, Kind::Func { .. });
+    for &block in cfg.order() {
+        for &inst in &body[block].insts {
+            let data = &body[inst];
+            let of_fresh = data.args.first().is_some_and(|&first| fresh.contains(first));
+            let is_fresh = match data.op {
+                Op::New(_) | Op::Alloc(_) | Op::Array => !yields,
+                Op::Addr(_) | Op::Index | Op::IndexUnchecked => of_fresh,
+                Op::Load => of_fresh && cx.planted(Fault::InferLoadStaysFresh),
+                _ => false,
+            };
+            if is_fresh {
+                fresh.insert(data.results[0]);
+            }
+            if !(of_fresh && matches!(data.op, Op::Load | Op::Store)) {
+                effects |= cx.effects(body, inst);
+            }
+        }
+        if body[block].term.op != Control::Yield {
+            effects |= cx.terminator_effects(&body[block].term);
+        }
+    }
+    effects.without(Effects::LOCAL)
+}

@@ -1,0 +1,274 @@
+//! Taking bodies through the schedule, callees first.
+//!
+//! A pass may bring in a callee that nobody has optimized yet. The body then waits, half done, on an
+//! explicit stack, so nothing recurses on the depth of the call graph.
+
+use std::sync::Arc;
+
+use proofload_ir::{Callee, FuncId, Function};
+
+use super::Optimizer;
+use super::order::View;
+use crate::cache::{Cached, Header};
+use crate::callees::{Callees, Knowledge};
+use crate::schedule::Cursor;
+use crate::summary::Summary;
+use crate::{Context, Observer, Pass, PassEvent, Stopped, edit, infer};
+
+enum Task {
+    /// Infer the summaries of this function's cycle.
+    Infer(FuncId),
+    /// Optimize this function.
+    Start(FuncId),
+    Resume(Box<Job>),
+}
+
+/// A function on its way through the passes.
+pub(super) struct Job {
+    callee: Callee,
+    pub(super) function: Function,
+    callees: Callees,
+    cursor: Cursor,
+    /// Whether the body may name functions that `callees` lacks.
+    changed: bool,
+    /// The parameters that escape, once that is known.
+    escaping: Option<u64>,
+}
+
+impl Job {
+    pub(super) fn new(callee: Callee, function: Function) -> Self {
+        let (callees, cursor) = Default::default();
+        Self { callee, function, callees, cursor, changed: true, escaping: None }
+    }
+}
+
+impl Optimizer {
+    /// Sees to it that `func` and the rest of its cycle have optimized bodies.
+    pub(super) fn finish(
+        &mut self,
+        func: FuncId,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Stopped> {
+        let mut tasks = vec![Task::Start(self.last_of_component(func))];
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Infer(func) => self.infer_cycle(func, &mut tasks),
+                Task::Start(func) => self.start(func, &mut tasks, observer)?,
+                Task::Resume(job) => self.resume(job, &mut tasks, observer)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        func: FuncId,
+        tasks: &mut Vec<Task>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Stopped> {
+        if self.world.body(func).is_some() {
+            return Ok(());
+        }
+        if let Some(before) = self.predecessor(func).filter(|&f| self.world.body(f).is_none()) {
+            tasks.extend([Task::Start(func), Task::Start(before)]);
+            return Ok(());
+        }
+        if self.is_in_cycle(func) && self.world.inferred(func).is_none() {
+            tasks.extend([Task::Start(func), Task::Infer(func)]);
+            return Ok(());
+        }
+        let mut job = Box::new(Job::new(func.into(), self.reachable_source(func)));
+        if let Some(pass) = self.outside {
+            self.run_pass(pass, 0, true, &mut job, observer)?;
+        }
+        tasks.push(Task::Resume(job));
+        Ok(())
+    }
+
+    /// Runs passes until the schedule ends or the body has to wait.
+    fn resume(
+        &mut self,
+        mut job: Box<Job>,
+        tasks: &mut Vec<Task>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Stopped> {
+        while !self.schedule.is_empty() {
+            if job.changed {
+                let named = job.function.body.callees().map(|callee| callee.func);
+                let awaited = self.learn(job.callee.func, named, &mut job.callees);
+                if !awaited.is_empty() {
+                    tasks.push(Task::Resume(job));
+                    tasks.extend(awaited.into_iter().rev());
+                    return Ok(());
+                }
+            }
+            if job.escaping.is_none() {
+                job.escaping = Some(self.analyse(&job.callees, job.callee.func, |cx| {
+                    infer::escaping(&job.function, cx)
+                }));
+            }
+            let Some((pass, round)) = job.cursor.next(&self.schedule) else { break };
+            job.changed = self.run_pass(pass, round, false, &mut job, observer)?;
+            job.cursor.record(job.changed);
+        }
+        self.publish(*job);
+        Ok(())
+    }
+
+    fn publish(&mut self, Job { callee, function, callees, escaping, .. }: Job) {
+        let func = callee.func;
+        let summary = escaping.map_or(Summary::UNKNOWN, |escaping| {
+            self.analyse(&callees, func, |cx| infer::summary(&function, escaping, cx))
+        });
+        let summary =
+            self.trusted(summary).meet(self.world.inferred(func).unwrap_or(Summary::UNKNOWN));
+        let header = Header::new(func, &function, summary, &self.program.types);
+        let cached = Cached::new(header, function.body, self.options.cache, self.faults);
+        self.world.set_body(func, Arc::new(cached));
+        self.record_reads(func, &callees);
+        self.bodies_optimized += 1;
+    }
+
+    fn infer_cycle(&mut self, func: FuncId, tasks: &mut Vec<Task>) {
+        if self.world.inferred(func).is_some() {
+            return;
+        }
+        let members = self.graph().callees_first(func);
+        let mut callees = Callees::default();
+        members
+            .iter()
+            .for_each(|&func| callees.insert(func, Knowledge::unfinished(Summary::UNKNOWN)));
+        let first = self.component(func)[0];
+        let named = members.iter().flat_map(|&member| &self.graph().nodes[member].callees);
+        let awaited = self.learn(first, named.copied(), &mut callees);
+        if !awaited.is_empty() {
+            tasks.push(Task::Infer(func));
+            tasks.extend(awaited.into_iter().rev());
+            return;
+        }
+        let bodies: Vec<_> = members.iter().map(|&f| (f, self.reachable_source(f))).collect();
+        let summaries = self.analyse(&callees, first, |cx| infer::cycle(&bodies, cx));
+        for (member, summary) in members.into_iter().zip(summaries) {
+            self.world.set_inferred(member, self.trusted(summary));
+        }
+        self.record_reads(first, &callees);
+    }
+
+    /// An outside pass may keep a reference where the source does not.
+    fn trusted(&self, summary: Summary) -> Summary {
+        if self.outside.is_some() { Summary { escaping: u64::MAX, ..summary } } else { summary }
+    }
+
+    /// Adds what `caller` may know of the `named` functions, and gives the work that has to be done
+    /// before it can know the rest.
+    fn learn(
+        &self,
+        caller: FuncId,
+        named: impl Iterator<Item = FuncId>,
+        callees: &mut Callees,
+    ) -> Vec<Task> {
+        let mut awaited = Vec::new();
+        for callee in named {
+            if !callees.contains(callee) {
+                match self.known(caller, callee) {
+                    Ok(known) => callees.insert(callee, known),
+                    Err(task) => awaited.push(task),
+                }
+            }
+        }
+        awaited
+    }
+
+    fn known(&self, caller: FuncId, callee: FuncId) -> Result<Knowledge, Task> {
+        match (self.view(caller, callee), self.instances.key(callee)) {
+            (View::Finished, _) => {
+                let awaited = self.awaited(caller, callee);
+                let body = self.world.body(awaited).and(self.world.body(callee));
+                body.cloned().map(Knowledge::finished).ok_or(Task::Start(awaited))
+            }
+            (View::Inferred, _) => {
+                self.world.inferred(callee).map(Knowledge::unfinished).ok_or(Task::Infer(callee))
+            }
+            (View::Hidden, Some(key)) => {
+                let general = self.known(caller, key.callee.func)?.summary();
+                Ok(Knowledge::unfinished(key.narrow(general)))
+            }
+            (View::Hidden, None) => Ok(Knowledge::unfinished(Summary::UNKNOWN)),
+        }
+    }
+
+    fn record_reads(&mut self, caller: FuncId, callees: &Callees) {
+        for callee in callees.relied_on() {
+            let view = self.view(caller, callee);
+            self.world.record_read(caller, callee, view);
+            if let (View::Hidden, Some(key)) = (view, self.instances.key(callee)) {
+                let general = key.callee.func;
+                self.world.record_read(caller, general, self.view(caller, general));
+            }
+        }
+    }
+
+    fn reachable_source(&self, func: FuncId) -> Function {
+        let mut function = Function::clone(&self.program.funcs[func]);
+        edit::drop_unreachable(&mut function.body);
+        function
+    }
+
+    /// Runs an analysis, which asks nothing of the gate and which no observer hears of.
+    fn analyse<R>(&self, callees: &Callees, func: FuncId, run: impl FnOnce(&Context) -> R) -> R {
+        run(&self.context(callees, func, &mut ()))
+    }
+
+    fn context<'a>(
+        &'a self,
+        callees: &'a Callees,
+        func: FuncId,
+        observer: &'a mut dyn Observer,
+    ) -> Context<'a> {
+        Context {
+            program: &self.program,
+            options: &self.options,
+            faults: self.faults,
+            observer,
+            func,
+            function: &self.program.funcs[func].name,
+            pass: "",
+            round: 0,
+            changed: false,
+            callees,
+            instances: &self.instances,
+            requested: Default::default(),
+            written_back: Vec::new(),
+        }
+    }
+
+    /// Runs `pass`, and says whether it changed anything. An `ungated` pass is taken to have.
+    pub(super) fn run_pass(
+        &mut self,
+        pass: Pass,
+        round: u32,
+        ungated: bool,
+        job: &mut Job,
+        observer: &mut dyn Observer,
+    ) -> Result<bool, Stopped> {
+        observer.before_pass(&self.event(job, pass, false));
+        let mut cx = self.context(&job.callees, job.callee.func, observer);
+        (cx.pass, cx.round, cx.changed) = (pass.name(), round, ungated);
+        (pass.run)(&mut job.function, &mut cx);
+        let Context { changed, requested, written_back, .. } = cx;
+        if changed {
+            edit::drop_unreachable(&mut job.function.body);
+            self.instances.add(requested, &mut self.program);
+            written_back
+                .into_iter()
+                .for_each(|(func, body)| self.world.set_body(func, body.into()));
+        }
+        observer.after_pass(&self.event(job, pass, changed))?;
+        Ok(changed)
+    }
+
+    fn event<'a>(&'a self, job: &'a Job, pass: Pass, changed: bool) -> PassEvent<'a> {
+        let (callee, function) = (job.callee, &job.function);
+        PassEvent { program: &self.program, callee, function, pass: pass.name(), changed }
+    }
+}
