@@ -88,6 +88,32 @@ faults! {
     // Memory and coroutines.
     HoistBeforeDef "hoist-before-def" in "hoist-allocations":
         "The hoisted allocation lands below a field address that uses it.";
+    HoistFromErrorPath "hoist-from-error-path" in "hoist-allocations":
+        "An allocation in one arm of a branch is hoisted above the branch.";
+    CoroutineAbortResumes "coroutine-abort-resumes" in "inline-coroutines":
+        "An inlined `abort` takes the edge that `end` should.";
+    GeneratorNeverFinishes "generator-never-finishes" in "inline-coroutines":
+        "A dissolved generator that has returned goes on from its last `yield` again.";
+    SroaCopiesLiveObject "sroa-copies-live-object" in "sroa":
+        "An object is copied into a block parameter although its old name stays in use.";
+    SroaClosureOfOtherFunction "sroa-closure-of-other-function" in "sroa":
+        "Closures of two functions that meet in a block are both taken for the first.";
+    EscapeMissesThrow "escape-misses-throw" in "stack-allocate":
+        "A thrown object is not counted as escaping.";
+    StackAcrossYield "stack-across-yield" in "stack-allocate":
+        "An object that is used after a `yield` is put on the stack.";
+    StackReusedInLoop "stack-reused-in-loop" in "stack-allocate":
+        "An object that is used on the next trip of its loop is put on the stack.";
+    AliasTypeParameterDistinct "alias-type-parameter-distinct" in "forward-loads":
+        "A type parameter is taken to differ from every other type.";
+    AliasForgetsLentObject "alias-forgets-lent-object" in "forward-loads":
+        "A callee is taken not to write to an object that it is only lent.";
+    LoadForwardedPastTerminator "load-forwarded-past-terminator" in "forward-loads":
+        "What runs during a `try`, `resume` or `yield` is taken not to write.";
+    DeadStorePartlyOverwritten "dead-store-partly-overwritten" in "dead-stores":
+        "A store to one field makes an earlier store to the whole struct look dead.";
+    DeadStoreAcrossTrips "dead-store-across-trips" in "dead-stores":
+        "A store is taken to be overwritten on the next trip, although its address moves.";
 
     // The JIT and the collector.
 

@@ -22,7 +22,7 @@ const FULL: Table = &[
          forward-loads specialize dce",
     ),
     (2, "licm gvn ranges peephole simplify-cfg dead-stores dce"),
-    (1, "stack-allocate hoist-allocations dce"),
+    (1, "hoist-allocations stack-allocate dce"),
 ];
 
 /// The optional passes that one set of options runs.

@@ -1,9 +1,17 @@
 //! Facts about a body that more than one pass needs. Each is computed afresh when it is wanted.
 
+mod accesses;
+mod alias;
 mod constants;
+mod escape;
 mod speculation;
 mod users;
+mod yields;
 
+pub(crate) use accesses::{Access, Accesses};
+pub(crate) use alias::{Aliases, Location, Root, allocation};
 pub(crate) use constants::{Constants, Known, decided_edge, evident};
+pub(crate) use escape::{Escapes, Fates, escaping_params};
 pub(crate) use speculation::{Undefined, is_total};
 pub(crate) use users::{User, Users};
+pub(crate) use yields::live_across_yields;

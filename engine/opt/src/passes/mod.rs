@@ -15,6 +15,12 @@ mod inline;
 mod specialize;
 
 // Memory and coroutines.
+mod dead_stores;
+mod forward_loads;
+mod hoist_allocations;
+mod inline_coroutines;
+mod sroa;
+mod stack_allocate;
 
 use proofload_ir::Function;
 
@@ -31,6 +37,12 @@ pub const PASSES: &[Pass] = &[
     inline::PASS,
     specialize::PASS,
     // Memory and coroutines.
+    inline_coroutines::PASS,
+    sroa::PASS,
+    forward_loads::PASS,
+    dead_stores::PASS,
+    hoist_allocations::PASS,
+    stack_allocate::PASS,
 ];
 
 /// Required lowering, which runs last, on each instantiation, and never asks the gate.

@@ -1,0 +1,256 @@
+//! Allocates an object before the values that fill it, and writes each field in place.
+//!
+//! The *parts* of a `new` are the `make`s that only it uses, at any depth. They go, and the `new`
+//! becomes an `alloc` above them and above the calls that compute their fields. Each field is
+//! stored as soon as it is known, so nothing is copied and little stays live.
+//!
+//! Only code that runs in [lockstep](lockstep) with the `new` is taken in, so a run allocates no
+//! more than it did. Nothing can reach the object before the place of the `new`, and the collector
+//! accepts an `alloc` in any state, so fields may hold references. An `array` stays where it is: it
+//! can trap, and it needs its element first.
+
+mod lockstep;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use proofload_faults::Fault;
+use proofload_ir::analysis::Cfg;
+use proofload_ir::{Block, Body, Builder, Control, Function, Inst, Op, Place, Types, Value};
+
+use self::lockstep::Lockstep;
+use crate::effects::Effects;
+use crate::{Context, Pass};
+
+pub(super) const PASS: Pass = Pass::new("hoist-allocations", run).making(&[HOIST]);
+
+const HOIST: &str = "hoist";
+
+fn run(function: &mut Function, cx: &mut Context) {
+    let body = &mut function.body;
+    let objects: Vec<_> =
+        body.placed_insts().filter(|&(_, inst)| body[inst].op == Op::New(Place::Heap)).collect();
+    if objects.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(body);
+    let mut planner = Planner::new(body, &cfg);
+    for (block, object) in objects {
+        planner.consider(block, object, cx);
+    }
+    let plan = planner.plan;
+    if !plan.steps.is_empty() {
+        plan.apply(body, &cfg, cx);
+    }
+}
+
+/// A position in the order of all instructions, in which each follows those that dominate it. The
+/// body stays as it is while the plan is made, so the order is worked out once.
+type Position = u32;
+
+/// The changes to make, in one sweep.
+#[derive(Default)]
+struct Plan {
+    steps: Vec<(Position, Step)>,
+    /// The hoisted `new`s and their parts.
+    dissolved: EntitySet<Inst>,
+    /// The field that each part's value fills.
+    homes: SecondaryMap<Value, Option<Field>>,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    /// Allocate this object, ahead of the instruction.
+    Allocate(Value),
+    /// Store a value, after the instruction.
+    Store(Field, Value),
+}
+
+/// A field of an object or of a part.
+#[derive(Clone, Copy)]
+struct Field {
+    owner: Value,
+    index: u32,
+}
+
+struct Planner<'a> {
+    body: &'a Body,
+    cfg: &'a Cfg,
+    lockstep: Lockstep,
+    places: SecondaryMap<Inst, Option<(Block, Position)>>,
+    use_counts: SecondaryMap<Value, u32>,
+    /// The calls that an allocation has already been put above. One is enough for each: otherwise
+    /// a value that many objects share would have them all allocated at once.
+    overtaken: EntitySet<Inst>,
+    plan: Plan,
+}
+
+impl<'a> Planner<'a> {
+    fn new(body: &'a Body, cfg: &'a Cfg) -> Self {
+        let mut places = SecondaryMap::with_capacity(body.inst_capacity());
+        let insts = cfg.order().iter().flat_map(|&b| body[b].insts.iter().map(move |&i| (b, i)));
+        for (position, (block, inst)) in (0..).zip(insts) {
+            places[inst] = Some((block, position));
+        }
+        let mut use_counts = SecondaryMap::with_capacity(body.value_capacity());
+        body.uses().for_each(|value| use_counts[value] += 1);
+        let (lockstep, overtaken) = (Lockstep::new(body, cfg), EntitySet::new());
+        Self { body, cfg, lockstep, places, use_counts, overtaken, plan: Plan::default() }
+    }
+
+    fn consider(&mut self, block: Block, object: Inst, cx: &mut Context) {
+        let builders = self.builders(block, object, cx);
+        let calls = self.feeding_calls(block, &builders, cx);
+        let top = builders.iter().chain(&calls).map(|&inst| self.position(inst)).min();
+        let Some(top) = top.filter(|&top| top < self.position(object)) else { return };
+        if !cx.decide(HOIST, object, builders.len() > 1) {
+            return;
+        }
+        self.overtaken.extend(calls);
+        self.plan.dissolved.extend(builders.iter().copied());
+        self.plan.steps.push((top, Step::Allocate(self.body[object].results[0])));
+        for builder in builders {
+            self.plan_fields(block, builder, top, cx);
+        }
+    }
+
+    /// `object` and its parts.
+    fn builders(&self, block: Block, object: Inst, cx: &Context) -> Vec<Inst> {
+        let mut builders = vec![object];
+        let mut next = 0;
+        while let Some(&builder) = builders.get(next) {
+            next += 1;
+            let unshared = self.body[builder].args.iter().filter(|&&arg| self.use_counts[arg] == 1);
+            let sources = unshared.filter_map(|&arg| self.source_in_step(arg, block, cx));
+            builders.extend(
+                sources
+                    .filter(|&part| self.body[part].op == Op::Make)
+                    .filter(|&part| !self.body[part].args.is_empty()),
+            );
+        }
+        builders
+    }
+
+    /// The calls and allocations whose results become fields, as they are or after some arithmetic.
+    fn feeding_calls(&self, block: Block, builders: &[Inst], cx: &Context) -> Vec<Inst> {
+        let mut calls = Vec::new();
+        let mut pending: Vec<_> = builders.iter().flat_map(|&b| &self.body[b].args).collect();
+        while let Some(&value) = pending.pop() {
+            let Some(inst) = self.source_in_step(value, block, cx) else { continue };
+            match self.body[inst].op {
+                Op::Call(_) | Op::CallClosure | Op::New(_) | Op::Array | Op::Closure(..) => {
+                    calls.extend(Some(inst).filter(|&call| !self.overtaken.contains(call)));
+                }
+                Op::Make => {}
+                _ if self.use_counts[value] == 1 && is_arithmetic(cx.effects(self.body, inst)) => {
+                    pending.extend(&self.body[inst].args);
+                }
+                _ => {}
+            }
+        }
+        calls
+    }
+
+    /// Has each field of `builder` stored where it is computed, if the object exists by then, and
+    /// otherwise where `builder` stood.
+    fn plan_fields(&mut self, block: Block, builder: Inst, top: Position, cx: &Context) {
+        let owner = self.body[builder].results[0];
+        for (index, &value) in (0..).zip(&self.body[builder].args) {
+            let field = Field { owner, index };
+            let source = self.source_in_step(value, block, cx);
+            if source
+                .is_some_and(|s| self.body[s].op == Op::Make && self.plan.dissolved.contains(s))
+            {
+                self.plan.homes[value] = Some(field);
+            } else {
+                let computed = source.map(|inst| self.position(inst)).filter(|&at| at >= top);
+                let at = computed.unwrap_or(self.position(builder));
+                self.plan.steps.push((at, Step::Store(field, value)));
+            }
+        }
+    }
+
+    /// The instruction that defines `value`, if it runs in lockstep with `block`.
+    fn source_in_step(&self, value: Value, block: Block, cx: &Context) -> Option<Inst> {
+        let inst = self.body.def_inst(value)?;
+        let (from, _) = self.places[inst]?;
+        let in_step = self.lockstep.holds(from, block)
+            || cx.planted(Fault::HoistFromErrorPath) && self.is_arm_of(from, block);
+        in_step.then_some(inst)
+    }
+
+    /// Whether the only way into `block` is a branch from a block in lockstep with `from`.
+    fn is_arm_of(&self, from: Block, block: Block) -> bool {
+        matches!(*self.cfg.preds(block), [pred]
+            if self.body[pred.block].term.op != Control::Yield
+                && self.lockstep.holds(from, pred.block))
+    }
+
+    fn position(&self, inst: Inst) -> Position {
+        self.places[inst].map_or(0, |(_, position)| position)
+    }
+}
+
+fn is_arithmetic(effects: Effects) -> bool {
+    effects.without(Effects::TRAPS) == Effects::NONE
+}
+
+impl Plan {
+    fn apply(mut self, body: &mut Body, cfg: &Cfg, cx: &Context) {
+        let late = cx.planted(Fault::HoistBeforeDef);
+        self.steps.sort_by_key(|&(at, step)| (at, matches!(step, Step::Allocate(_)) == late));
+        let mut steps = self.steps.iter().peekable();
+        let mut addresses = Addresses {
+            types: &cx.program().types,
+            homes: &self.homes,
+            known: SecondaryMap::new(),
+        };
+        let mut position = 0;
+        for &block in cfg.order() {
+            let insts = std::mem::take(&mut body[block].insts);
+            let mut builder = Builder::at(body, block);
+            for inst in insts {
+                let mut kept = Some(inst).filter(|&inst| !self.dissolved.contains(inst));
+                while let Some(&(_, step)) = steps.next_if(|&&(at, _)| at == position) {
+                    match step {
+                        Step::Allocate(object) => allocate(&mut builder, object),
+                        Step::Store(field, value) => {
+                            builder.body[block].insts.extend(kept.take());
+                            let address = addresses.of(&mut builder, field, value);
+                            builder.effect(Op::Store, &[address, value]);
+                        }
+                    }
+                }
+                builder.body[block].insts.extend(kept);
+                position += 1;
+            }
+        }
+    }
+}
+
+fn allocate(builder: &mut Builder, object: Value) {
+    let alloc = builder.body.make_inst(Op::Alloc(Place::Heap), &[], &[]);
+    builder.body.attach_result(alloc, object);
+    builder.body[builder.block].insts.push(alloc);
+}
+
+/// The address of each part, worked out before the first store into it.
+struct Addresses<'a> {
+    types: &'a Types,
+    homes: &'a SecondaryMap<Value, Option<Field>>,
+    known: SecondaryMap<Value, Option<Value>>,
+}
+
+impl Addresses<'_> {
+    /// The address of `field`, which is to hold `value`.
+    fn of(&mut self, builder: &mut Builder, field: Field, value: Value) -> Value {
+        let base = match (self.known[field.owner], self.homes[field.owner]) {
+            (Some(address), _) => address,
+            (None, None) => field.owner,
+            (None, Some(home)) => {
+                let address = proofload_ir::with_stack(|| self.of(builder, home, field.owner));
+                *self.known[field.owner].insert(address)
+            }
+        };
+        let ty = self.types.address(builder.body.ty(value));
+        builder.value(Op::Addr(field.index), &[base], ty)
+    }
+}

@@ -1,0 +1,101 @@
+//! Inlines [coroutines](scopes) and dissolves [generators], generic or not, so that their frames go.
+//!
+//! Each place that runs a stretch of the callee gets a copy of that stretch. Control therefore
+//! never leaves one place to come back at another, and the caller's own values, scopes and `yield`s
+//! stay just as well formed as they were. That is legal whenever every place that may run the frame
+//! is in plain sight.
+
+mod copy;
+mod generators;
+mod scopes;
+
+use std::rc::Rc;
+
+use proofload_ir::{Body, Callee, Function, Inlining, Inst};
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Level, Pass};
+
+pub(super) const PASS: Pass =
+    Pass::new("inline-coroutines", run).making(&[scopes::COROUTINE, generators::GENERATOR]);
+
+fn run(function: &mut Function, cx: &mut Context) {
+    let body = &mut function.body;
+    let mut budget = Budget { room: BASE_ROOM + ROOM_PER_INST * body.size() };
+    scopes::inline(body, &mut budget, cx);
+    generators::dissolve(body, &mut budget, cx);
+}
+
+/// How many instructions one run of the pass may add to any body, and how many more for each that
+/// the body has. This keeps the pass linear whatever the gate says.
+const BASE_ROOM: usize = 8000;
+const ROOM_PER_INST: usize = 8;
+
+/// The largest callee to look at.
+const SIZE_LIMIT: usize = 4000;
+
+/// The cost model.
+struct Budget {
+    room: usize,
+}
+
+/// What it would take to be rid of one frame.
+struct Offer {
+    kind: &'static str,
+    /// The `begin` or `start`.
+    site: Inst,
+    callee: Callee,
+    /// How many places run the frame.
+    places: usize,
+    /// The instructions in all the copies.
+    growth: usize,
+}
+
+impl Budget {
+    fn accepts(&mut self, offer: &Offer, cx: &mut Context) -> bool {
+        let &Offer { kind, site, callee, places, growth } = offer;
+        let function = &cx.program().funcs[callee.func];
+        // A frame costs far more than a call, so these are more generous than the inliner's.
+        let allowance = match cx.level() {
+            Level::Os => 12 + 6 * places,
+            _ => 600 + 16 * places,
+        };
+        let wanted = match function.attributes.inlining {
+            Inlining::Always => true,
+            Inlining::Auto => growth <= allowance,
+            Inlining::Never => false,
+        };
+        let accepted = growth <= self.room && cx.decide(kind, site, wanted);
+        cx.remark(|| {
+            let verdict = if accepted { "inlined" } else { "kept the frame of" };
+            format!("{verdict} @{}: {growth} instructions, {allowance} allowed", function.name)
+        });
+        self.room -= if accepted { growth } else { 0 };
+        accepted
+    }
+}
+
+/// The optimized bodies of callees, each made ready for copying when it is first wanted.
+struct Templates<T> {
+    prepare: fn(Body, &Context) -> T,
+    ready: FxHashMap<Callee, Option<Rc<T>>>,
+}
+
+impl<T> Templates<T> {
+    fn new(prepare: fn(Body, &Context) -> T) -> Self {
+        Self { prepare, ready: FxHashMap::default() }
+    }
+
+    /// The template for `callee`, unless its body is too large or cannot be had.
+    fn get(&mut self, callee: Callee, cx: &mut Context) -> Option<Rc<T>> {
+        let prepare = || fetch(callee, cx).map(|body| Rc::new((self.prepare)(body, cx)));
+        self.ready.entry(callee).or_insert_with(prepare).clone()
+    }
+}
+
+fn fetch(callee: Callee, cx: &mut Context) -> Option<Body> {
+    let mut function = Function::clone(&cx.program().funcs[callee.func]);
+    function.instantiate(&cx.program().types, callee.type_args);
+    crate::edit::drop_unreachable(&mut function.body);
+    Some(function.body).filter(|body| body.size() <= SIZE_LIMIT)
+}
