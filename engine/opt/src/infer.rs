@@ -14,7 +14,7 @@ use proofload_ir::{Body, Callee, Constant, Control, FuncId, Function, Kind, Op, 
 use rustc_hash::FxHashMap;
 
 use crate::Context;
-use crate::analysis::{Constants, Known};
+use crate::analysis::{Constants, Known, escaping_params};
 use crate::cache::written_size;
 use crate::effects::Effects;
 use crate::summary::Summary;
@@ -34,8 +34,8 @@ pub(crate) fn summary(function: &Function, escaping: u64, cx: &Context) -> Summa
 /// A caller puts objects on its stack by this, so it has to hold for every version of the callee,
 /// its instances among them. Passes let nothing more escape, but what they mend, they may not in
 /// an instance.
-pub(crate) fn escaping(_function: &Function, _cx: &Context) -> u64 {
-    u64::MAX
+pub(crate) fn escaping(function: &Function, cx: &Context) -> u64 {
+    escaping_params(&function.body, cx)
 }
 
 /// The summaries of the `members` of a cycle, which stand callees first.

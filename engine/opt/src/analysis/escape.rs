@@ -10,10 +10,9 @@ use std::ops::BitOr;
 use cranelift_entity::EntityRef;
 use proofload_faults::{Fault, Faults};
 use proofload_ir::analysis::Cfg;
-use proofload_ir::{Arg, Block, Body, Callee, Control, FuncId, Inst, Op, Place, Slot, Value};
+use proofload_ir::{Arg, Block, Body, Callee, Control, Inst, Op, Place, Slot, Value};
 
 use crate::Context;
-use crate::summary::Summary;
 
 /// A set of things that may happen to what a value refers to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,23 +64,18 @@ struct Node {
 impl Escapes {
     /// The fates in `body` as it stands.
     pub(crate) fn new(body: &Body, cfg: &Cfg, cx: &Context) -> Self {
-        let mut escapes = Self::if_unboxed(body, cfg, &|func| cx.summary(func), Faults::NONE);
+        let mut escapes = Self::if_unboxed(body, cfg, cx, Faults::NONE);
         body.placed_insts().for_each(|(_, inst)| escapes.settle(body, inst));
         escapes
     }
 
     /// The fates that would hold if every closure and frame were on the stack. Each one's real
     /// place is then to be [settled](Self::settle).
-    pub(crate) fn if_unboxed(
-        body: &Body,
-        cfg: &Cfg,
-        summary: &dyn Fn(FuncId) -> Summary,
-        faults: Faults,
-    ) -> Self {
+    pub(crate) fn if_unboxed(body: &Body, cfg: &Cfg, cx: &Context, faults: Faults) -> Self {
         let first_slot = body.value_capacity();
         let nodes = vec![Node::default(); first_slot + body.slots.len()];
         let escapes = Self { nodes, sources: Vec::new(), first_slot, pending: Vec::new() };
-        let mut scan = Scan { body, cfg, summary, faults, escapes };
+        let mut scan = Scan { body, cfg, cx, faults, escapes };
         for &block in cfg.order() {
             body[block].insts.iter().for_each(|&inst| scan.inst(inst));
             scan.terminator(block);
@@ -128,28 +122,27 @@ impl Escapes {
     }
 }
 
-/// The parameters of `body` that may escape, as [`Summary::escaping`] has them.
-pub(crate) fn escaping_params(body: &Body, summary: &dyn Fn(FuncId) -> Summary) -> u64 {
+/// The parameters of `body` that may escape, as a summary has them.
+pub(crate) fn escaping_params(body: &Body, cx: &Context) -> u64 {
     let params = &body.params()[..body.params().len().min(64)];
     if params.iter().all(|&param| body.ty(param).as_scalar().is_some()) {
         return 0;
     }
-    let mut escapes = Escapes::if_unboxed(body, &Cfg::new(body), summary, Faults::NONE);
-    body.placed_insts().for_each(|(_, inst)| escapes.settle(body, inst));
+    let escapes = Escapes::new(body, &Cfg::new(body), cx);
     let escaping = (0..).zip(params).filter(|&(_, &param)| escapes.of(param).any(Fates::ESCAPES));
     escaping.fold(0, |bits, (position, _)| bits | 1_u64 << position)
 }
 
 /// Finds the uses and the flows.
-struct Scan<'a> {
+struct Scan<'a, 'cx> {
     body: &'a Body,
     cfg: &'a Cfg,
-    summary: &'a dyn Fn(FuncId) -> Summary,
+    cx: &'a Context<'cx>,
     faults: Faults,
     escapes: Escapes,
 }
 
-impl Scan<'_> {
+impl Scan<'_, '_> {
     fn inst(&mut self, inst: Inst) {
         let body = self.body;
         let (args, results) = (&body[inst].args[..], &body[inst].results);
@@ -207,7 +200,7 @@ impl Scan<'_> {
 
     /// Hands `args` to a known function.
     fn pass(&mut self, callee: Callee, args: &[Value]) {
-        let summary = (self.summary)(callee.func);
+        let summary = self.cx.summary(callee.func);
         self.mark(args, Fates::SHARED);
         for (_, &arg) in args.iter().enumerate().filter(|&(param, _)| summary.escapes(param)) {
             self.mark(&[arg], Fates::ESCAPES);

@@ -30,7 +30,7 @@ fn run(function: &mut Function, cx: &mut Context) {
         return;
     }
     let cfg = Cfg::new(body);
-    let mut escapes = Escapes::if_unboxed(body, &cfg, &|func| cx.summary(func), cx.faults);
+    let mut escapes = Escapes::if_unboxed(body, &cfg, cx, cx.faults);
     let resumable = !matches!(function.signature.kind, Kind::Func { .. });
     if resumable && !cx.planted(Fault::StackAcrossYield) {
         mark_suspended(body, &mut escapes);

@@ -21,18 +21,19 @@ pub(super) const PASS: Pass =
 
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
-    let mut budget = Budget { room: BASE_ROOM + ROOM_PER_INST * body.size() };
+    let largest = BASE_ROOM + ROOM_PER_INST * cx.source_size();
+    let mut budget = Budget { room: largest.saturating_sub(body.size()) };
     scopes::inline(body, &mut budget, cx);
     generators::dissolve(body, &mut budget, cx);
 }
 
-/// How many instructions one run of the pass may add to any body, and how many more for each that
-/// the body has. This keeps the pass linear whatever the gate says.
+/// No body grows beyond so many instructions, and so many more for each that it had in the source.
+/// This keeps the pass linear whatever the gate says.
 const BASE_ROOM: usize = 8000;
-const ROOM_PER_INST: usize = 8;
+const ROOM_PER_INST: usize = 16;
 
 /// The largest callee to look at.
-const SIZE_LIMIT: usize = 4000;
+const SIZE_LIMIT: u32 = 4000;
 
 /// The cost model.
 struct Budget {
@@ -93,9 +94,18 @@ impl<T> Templates<T> {
     }
 }
 
+/// The optimized body of `callee`, with its type arguments put in. It begins by unsetting its slots.
 fn fetch(callee: Callee, cx: &mut Context) -> Option<Body> {
-    let mut function = Function::clone(&cx.program().funcs[callee.func]);
-    function.instantiate(&cx.program().types, callee.type_args);
-    crate::edit::drop_unreachable(&mut function.body);
-    Some(function.body).filter(|body| body.size() <= SIZE_LIMIT)
+    let obstacle = match cx.header(callee) {
+        None => cx.why_no_header(callee),
+        Some(header) if header.size > SIZE_LIMIT => "it is too large",
+        Some(_) => {
+            let mut body = Body::default();
+            body.layout = cx.splice(&mut body, callee).blocks;
+            return Some(body);
+        }
+    };
+    let name = &cx.program().funcs[callee.func].name;
+    cx.remark(|| format!("kept the frame of @{name}: {obstacle}"));
+    None
 }

@@ -86,7 +86,6 @@ impl Inliner {
         let unscoped = coroutine.joined || builder.body.ty(token) == Type::FRAME;
         let args = builder.body[begin].args.clone();
         let mut activation = Activation::new(&coroutine.body, builder.body, &args, unscoped);
-        activation.slots().iter().for_each(|&slot| builder.effect(Op::Unset(slot), &[]));
         run_stretch(builder, &mut activation, &coroutine.body, coroutine.body.entry());
         builder.body.attach_param(builder.block, yielded);
         self.open.insert(token, (coroutine, activation));

@@ -36,7 +36,8 @@ tell(%told: i64):
 
 // check: coro @outer
 // not: begin @pick
-// check: frame, %nothing: () = begin @inner
+// check: frame,
+// sameln: begin @inner
 // not: begin @pick
 // not: begin @outer
 coro @outer(%x: i64, %early: bool) yields i64 {
