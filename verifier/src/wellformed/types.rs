@@ -109,7 +109,7 @@ impl<'a> TypeChecker<'a> {
 
     /// The text of a type that has passed [`Self::check`].
     pub(super) fn show(&self, ty: Type) -> String {
-        format!("{:?}", self.program.types.kind(ty))
+        self.program.display(ty).to_string()
     }
 
     fn list(&self, list: TypeList) -> Checked<&'a [Type]> {
