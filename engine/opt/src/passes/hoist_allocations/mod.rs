@@ -13,8 +13,10 @@ mod lockstep;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use proofload_faults::Fault;
-use proofload_ir::analysis::Cfg;
-use proofload_ir::{Block, Body, Builder, Control, Function, Inst, Op, Place, Types, Value};
+use proofload_ir::analysis::{Cfg, Dominators};
+use proofload_ir::{
+    Arg, Block, Body, Builder, Control, Function, Inst, Op, Place, Types, Value, ValueDef,
+};
 
 use self::lockstep::Lockstep;
 use crate::effects::Effects;
@@ -42,7 +44,7 @@ fn run(function: &mut Function, cx: &mut Context) {
     }
 }
 
-/// A position in the order of all instructions, in which each follows those that dominate it. The
+/// A position in the order of all instructions and terminators, in which each follows those that dominate it. The
 /// body stays as it is while the plan is made, so the order is worked out once.
 type Position = u32;
 
@@ -74,37 +76,59 @@ struct Field {
 struct Planner<'a> {
     body: &'a Body,
     cfg: &'a Cfg,
+    dominators: Dominators,
     lockstep: Lockstep,
     places: SecondaryMap<Inst, Option<(Block, Position)>>,
+    terminators: SecondaryMap<Block, Position>,
     use_counts: SecondaryMap<Value, u32>,
+    /// The block parameters that a call may have computed.
+    fed_by_call: EntitySet<Value>,
     /// The calls that an allocation has already been put above. One is enough for each: otherwise
     /// a value that many objects share would have them all allocated at once.
-    overtaken: EntitySet<Inst>,
+    overtaken: EntitySet<Value>,
     plan: Plan,
 }
 
 impl<'a> Planner<'a> {
     fn new(body: &'a Body, cfg: &'a Cfg) -> Self {
         let mut places = SecondaryMap::with_capacity(body.inst_capacity());
-        let insts = cfg.order().iter().flat_map(|&b| body[b].insts.iter().map(move |&i| (b, i)));
-        for (position, (block, inst)) in (0..).zip(insts) {
-            places[inst] = Some((block, position));
+        let mut terminators = SecondaryMap::with_capacity(body.block_capacity());
+        let mut position = 0;
+        for &block in cfg.order() {
+            for &inst in &body[block].insts {
+                places[inst] = Some((block, position));
+                position += 1;
+            }
+            terminators[block] = position;
+            position += 1;
         }
         let mut use_counts = SecondaryMap::with_capacity(body.value_capacity());
         body.uses().for_each(|value| use_counts[value] += 1);
-        let (lockstep, overtaken) = (Lockstep::new(body, cfg), EntitySet::new());
-        Self { body, cfg, lockstep, places, use_counts, overtaken, plan: Plan::default() }
+        Self {
+            body,
+            cfg,
+            dominators: Dominators::new(body, cfg),
+            lockstep: Lockstep::new(body, cfg),
+            places,
+            terminators,
+            use_counts,
+            fed_by_call: fed_by_call(body, cfg),
+            overtaken: EntitySet::new(),
+            plan: Plan::default(),
+        }
     }
 
     fn consider(&mut self, block: Block, object: Inst, cx: &mut Context) {
         let builders = self.builders(block, object, cx);
         let calls = self.feeding_calls(block, &builders, cx);
-        let top = builders.iter().chain(&calls).map(|&inst| self.position(inst)).min();
+        let built = builders.iter().map(|&inst| self.position(inst));
+        let top = built.chain(calls.iter().map(|&(_, position)| position)).min();
         let Some(top) = top.filter(|&top| top < self.position(object)) else { return };
-        if !cx.decide(HOIST, object, builders.len() > 1) {
+        // With no parts, the gain is that one call's result need not outlive the next call.
+        if !cx.decide(HOIST, object, builders.len() > 1 || calls.len() > 1) {
             return;
         }
-        self.overtaken.extend(calls);
+        self.overtaken.extend(calls.into_iter().map(|(result, _)| result));
         self.plan.dissolved.extend(builders.iter().copied());
         self.plan.steps.push((top, Step::Allocate(self.body[object].results[0])));
         for builder in builders {
@@ -129,24 +153,41 @@ impl<'a> Planner<'a> {
         builders
     }
 
-    /// The calls and allocations whose results become fields, as they are or after some arithmetic.
-    fn feeding_calls(&self, block: Block, builders: &[Inst], cx: &Context) -> Vec<Inst> {
+    /// The results of calls and allocations that become fields, as they are or after some
+    /// arithmetic, each with a position ahead of the call.
+    fn feeding_calls(
+        &self,
+        block: Block,
+        builders: &[Inst],
+        cx: &Context,
+    ) -> Vec<(Value, Position)> {
         let mut calls = Vec::new();
         let mut pending: Vec<_> = builders.iter().flat_map(|&b| &self.body[b].args).collect();
         while let Some(&value) = pending.pop() {
-            let Some(inst) = self.source_in_step(value, block, cx) else { continue };
-            match self.body[inst].op {
-                Op::Call(_) | Op::CallClosure | Op::New(_) | Op::Array | Op::Closure(..) => {
-                    calls.extend(Some(inst).filter(|&call| !self.overtaken.contains(call)));
+            match self.source_in_step(value, block, cx) {
+                _ if self.overtaken.contains(value) => {}
+                None => calls.extend(self.fork_before(value, block).map(|fork| (value, fork))),
+                Some(inst) if is_call(self.body[inst].op) => {
+                    calls.push((value, self.position(inst)))
                 }
-                Op::Make => {}
-                _ if self.use_counts[value] == 1 && is_arithmetic(cx.effects(self.body, inst)) => {
+                Some(inst) if self.body[inst].op == Op::Make || self.use_counts[value] > 1 => {}
+                Some(inst)
+                    if cx.effects(self.body, inst).without(Effects::TRAPS) == Effects::NONE =>
+                {
                     pending.extend(&self.body[inst].args);
                 }
-                _ => {}
+                Some(_) => {}
             }
         }
         calls
+    }
+
+    /// If `value` brings the result of a call to where paths join, the position where they part,
+    /// provided that runs in lockstep with `block`.
+    fn fork_before(&self, value: Value, block: Block) -> Option<Position> {
+        let ValueDef::Param(join) = self.body.def(value) else { return None };
+        let fork = self.dominators.parent(join).filter(|_| self.fed_by_call.contains(value))?;
+        self.lockstep.holds(fork, block).then(|| self.terminators[fork])
     }
 
     /// Has each field of `builder` stored where it is computed, if the object exists by then, and
@@ -189,8 +230,27 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn is_arithmetic(effects: Effects) -> bool {
-    effects.without(Effects::TRAPS) == Effects::NONE
+/// Whether `op` runs other code, or the collector.
+fn is_call(op: Op) -> bool {
+    matches!(op, Op::Call(_) | Op::CallClosure | Op::New(_) | Op::Array | Op::Closure(..))
+}
+
+fn fed_by_call(body: &Body, cfg: &Cfg) -> EntitySet<Value> {
+    let mut fed = EntitySet::new();
+    for term in cfg.order().iter().map(|&block| &body[block].term) {
+        for edge in &term.edges {
+            for (&arg, &param) in edge.args.iter().zip(&body[edge.block].params) {
+                let from_call = match arg {
+                    Arg::Produced => term.op != Control::Match,
+                    Arg::Value(value) => {
+                        body.def_inst(value).map_or(fed.contains(value), |i| is_call(body[i].op))
+                    }
+                };
+                fed.extend(from_call.then_some(param));
+            }
+        }
+    }
+    fed
 }
 
 impl Plan {
@@ -198,17 +258,15 @@ impl Plan {
         let late = cx.planted(Fault::HoistBeforeDef);
         self.steps.sort_by_key(|&(at, step)| (at, matches!(step, Step::Allocate(_)) == late));
         let mut steps = self.steps.iter().peekable();
-        let mut addresses = Addresses {
-            types: &cx.program().types,
-            homes: &self.homes,
-            known: SecondaryMap::new(),
-        };
+        let (types, homes) = (&cx.program().types, &self.homes);
+        let mut addresses = Addresses { types, homes, known: SecondaryMap::new() };
         let mut position = 0;
         for &block in cfg.order() {
             let insts = std::mem::take(&mut body[block].insts);
             let mut builder = Builder::at(body, block);
-            for inst in insts {
-                let mut kept = Some(inst).filter(|&inst| !self.dissolved.contains(inst));
+            // The last position is the terminator's.
+            for inst in insts.into_iter().map(Some).chain([None]) {
+                let mut kept = inst.filter(|&inst| !self.dissolved.contains(inst));
                 while let Some(&(_, step)) = steps.next_if(|&&(at, _)| at == position) {
                     match step {
                         Step::Allocate(object) => allocate(&mut builder, object),

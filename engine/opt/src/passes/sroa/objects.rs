@@ -95,7 +95,7 @@ impl<'a> Survey<'a> {
 
     fn block(&mut self, body: &Body, block: Block) {
         for &inst in &body[block].insts {
-            self.inst(body, inst);
+            self.inst(body, block, inst);
             body[inst].args.iter().for_each(|&arg| self.note_use(arg, block));
             if let Op::New(_) | Op::Alloc(_) = body[inst].op {
                 self.homes.insert(body[inst].results[0], block);
@@ -106,7 +106,7 @@ impl<'a> Survey<'a> {
         term.args.iter().for_each(|&arg| self.spoil(arg));
     }
 
-    fn inst(&mut self, body: &Body, inst: Inst) {
+    fn inst(&mut self, body: &Body, block: Block, inst: Inst) {
         let args = &body[inst].args;
         match (body[inst].op, args.first().and_then(|&first| self.pointers[first])) {
             (Op::Addr(field), Some(Pointer { object, cell })) => {
@@ -116,7 +116,10 @@ impl<'a> Survey<'a> {
             (Op::Load, Some(pointer)) => self.accessed.push(pointer),
             (Op::Store, Some(pointer)) => {
                 self.accessed.push(pointer);
-                self.mutated.extend(self.webs.leader(pointer.object));
+                // In the block that allocates it, an object has no other name yet.
+                if self.homes.get(&pointer.object) != Some(&block) {
+                    self.mutated.extend(self.webs.leader(pointer.object));
+                }
                 self.spoil(args[1]);
             }
             // Two webs never share an object, but two members of one web may be one.
