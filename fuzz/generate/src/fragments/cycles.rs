@@ -1,0 +1,131 @@
+//! Functions that call each other. [`Cycle`] says why they stop.
+
+use proofload_ir::BinaryOp::{Eq, Ne, Sgt, Sle, Sub};
+use proofload_ir::{Callee, FnType, Kind, Type, Value};
+
+use crate::Feature;
+use crate::budget::Cycle;
+use crate::composer::{Composer, TypeVec, Values};
+use crate::functions::{Membership, Request};
+use crate::types::Sort;
+
+/// The most [reentries](Cycle::reentries) that a cycle takes on beyond those it needs.
+const MAX_REENTRIES: u64 = 3;
+
+impl Composer<'_> {
+    /// Invents a cycle and enters it.
+    pub(super) fn new_cycle(&mut self) -> Option<()> {
+        self.draft.budget.affords(300).then_some(())?;
+        let cycle = self.cycles.len();
+        let wanted = self.dice.pick(&[1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6]);
+        self.cycles.push(Cycle { wanted, ..Cycle::default() });
+        let stand_in = self.constant(0_i64);
+        let request = self.member_request(stand_in, Membership { cycle, activations: 1 });
+        let (first, mut args) = self.invent(Request { steps: request.steps / 3, ..request });
+        self.cycles[cycle].steps = self.routines[first.func].cost;
+        self.finished.extend(&self.cycles[cycle].members);
+        args[0] = self.charge_call(first.func)?;
+        self.call_member(first, &args);
+        Some(())
+    }
+
+    /// One more call within the cycle that the body belongs to.
+    pub(super) fn recursion(&mut self) -> Option<()> {
+        let Membership { cycle, activations } = self.draft.cycle?;
+        let reentries = self.cycles[cycle].reentries + activations * self.draft.budget.trips;
+        // A redefinition has no activations on record, and only the one call that it inherits.
+        (activations > 0 && reentries <= MAX_REENTRIES).then_some(())?;
+        self.go_round()
+    }
+
+    /// Calls a new member if the cycle lacks some, or else an older one.
+    pub(crate) fn go_round(&mut self) -> Option<()> {
+        let Membership { cycle, activations } = self.draft.cycle?;
+        let activations = activations * self.draft.budget.trips;
+        let fuel = self.draft.body.params()[0];
+        if self.cycles[cycle].members.len() < self.cycles[cycle].wanted {
+            let request = self.member_request(fuel, Membership { cycle, activations });
+            let (callee, args) = self.invent(request);
+            self.draft.budget.charge(self.routines[callee.func].cost);
+            self.call_member(callee, &args);
+            return Some(());
+        }
+        let closes_ring = self.cycles[cycle].reentries == 0;
+        self.cycles[cycle].reentries += activations;
+        let members = &self.cycles[cycle].members;
+        let func = if closes_ring { members[0] } else { self.dice.pick(members) };
+        let call_back = |c: &mut Self| {
+            let type_args: TypeVec =
+                (0..c.routines[func].type_params).map(|_| c.recursive_type_arg()).collect();
+            let callee = Callee { func, type_args: c.program.types.intern_list(&type_args) };
+            c.step_into_argument();
+            let less = c.binary_with(Sub, fuel, 1);
+            let args = c.arguments_for(callee, Some(less));
+            c.call_member(callee, &args);
+        };
+        if self.dice.chance(40) {
+            let spent = self.binary_with(self.dice.pick(&[Sle, Eq]), fuel, 0);
+            self.unless(spent, Self::leave);
+            call_back(self);
+        } else {
+            let left = self.binary_with(self.dice.pick(&[Sgt, Ne]), fuel, 0);
+            self.when(left, call_back);
+        }
+        Some(())
+    }
+
+    fn member_request(&mut self, fuel: Value, membership: Membership) -> Request {
+        let mut args = self.any_arguments();
+        let kind = match self.dice.below(10) {
+            0 if self.has(Feature::Coroutines) => self.any_coro_kind(&args),
+            1 if self.has(Feature::Generators) => {
+                args.retain(|arg| self.is_storable(self.ty(*arg)));
+                self.any_gen_kind(&args)
+            }
+            _ => self.any_func_kind(&args),
+        };
+        args.insert(0, fuel);
+        Request { cycle: Some(membership), ..self.request(args, kind) }
+    }
+
+    /// A type argument for a call of an older member. Only this can make types grow without end.
+    fn recursive_type_arg(&mut self) -> Type {
+        if self.draft.type_params == 0 {
+            return self.any_type();
+        }
+        let param = self.type_param(self.dice.below(self.draft.type_params as usize));
+        if self.takes(Feature::PolymorphicRecursion, 70) { self.wrap(param) } else { param }
+    }
+
+    /// Often loads something out of a parameter, so that a recursion walks the heap.
+    fn step_into_argument(&mut self) {
+        let object =
+            self.dice.find(self.draft.body.params(), |param| self.sort_of(param) == Sort::Object);
+        if let Some(object) = object.filter(|_| self.dice.chance(60))
+            && let Some((position, ty)) = self.any_field(self.ty(object))
+        {
+            self.part_of(object, position, ty);
+        }
+    }
+
+    /// Runs a member: directly, through a closure, or by resuming it.
+    fn call_member(&mut self, callee: Callee, args: &[Value]) {
+        let signature = self.signature(callee);
+        if let Kind::Func { throws, result } = signature.kind
+            && self.takes(Feature::Closures, 20)
+        {
+            let storable = args.iter().take_while(|&&arg| self.is_storable(self.ty(arg))).count();
+            let (captures, rest) = args.split_at(self.dice.below(storable + 1));
+            let types = &self.program.types;
+            let params = types.intern_list(&types.list(signature.params)[captures.len()..]);
+            let ty = FnType { params, throws, result };
+            let mut operands = Values::from_slice(rest);
+            operands.insert(0, self.private_closure(callee, captures, ty));
+            self.call_closure(&operands, ty);
+        } else if let (Some(generator), Kind::Gen { .. }) =
+            (self.invoke(callee, args), signature.kind)
+        {
+            self.consume(generator);
+        }
+    }
+}

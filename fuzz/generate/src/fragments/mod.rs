@@ -1,0 +1,173 @@
+//! The fragments, and the table of their weights.
+//!
+//! A fragment appends a little code at the current point and leaves its values in scope for later
+//! ones. It gives `None` if it has nothing to work with here.
+
+mod aggregates;
+mod algebra;
+mod arithmetic;
+mod arrays;
+mod branches;
+mod calls;
+mod closures;
+mod coroutines;
+mod cycles;
+mod generators;
+mod loops;
+mod memory;
+mod ranges;
+mod slots;
+
+use crate::composer::Composer;
+use crate::dice::Dice;
+use crate::feature::Features;
+use crate::functions::Effects;
+use crate::{Feature, Settings, Switch};
+
+struct Fragment {
+    write: fn(&mut Composer<'_>) -> Option<()>,
+    feature: Feature,
+    weight: u32,
+    /// The least that the body must be allowed to do.
+    effects: Effects,
+    /// Whether it holds other fragments or invents a function.
+    nests: bool,
+}
+
+macro_rules! fragments {
+    ($($write:ident $feature:ident $weight:literal $effects:ident $nests:ident;)*) => {
+        &[$(Fragment {
+            write: |composer| composer.$write(),
+            feature: Feature::$feature,
+            weight: $weight,
+            effects: Effects::$effects,
+            nests: $nests,
+        }),*]
+    };
+}
+
+const NESTS: bool = true;
+const FLAT: bool = false;
+
+const FRAGMENTS: &[Fragment] = fragments! {
+    arithmetic            Arithmetic         18  Pure    FLAT;
+    conversion            Arithmetic          4  Pure    FLAT;
+    selection             Arithmetic          4  Pure    FLAT;
+    division              Arithmetic          4  Pure    FLAT;
+    emission              Arithmetic          4  Emits   FLAT;
+    algebra               Algebra            26  Pure    FLAT;
+    constant_expression   Algebra             4  Pure    FLAT;
+    repetition            Redundancy          9  Pure    FLAT;
+    range_probe           Ranges             10  Pure    FLAT;
+    range_guard           Ranges              4  Pure    NESTS;
+    concealment           Opaque              3  Pure    FLAT;
+    hazard                Traps               5  Pure    FLAT;
+    branch                Branches            9  Pure    NESTS;
+    switch                Switches            4  Pure    NESTS;
+    threaded_test         Threading           5  Pure    NESTS;
+    early_exit            EarlyExits          4  Pure    NESTS;
+    decoy                 Decoys              3  Pure    FLAT;
+    counted_loop          Loops              10  Pure    NESTS;
+    tangled_loop          IrreducibleLoops    4  Pure    NESTS;
+    slot_write            Slots               8  Pure    FLAT;
+    slot_read             Slots               5  Pure    FLAT;
+    loose_slot            Slots               5  Pure    FLAT;
+    slot_across           Slots               4  Pure    NESTS;
+    record                Records             4  Pure    FLAT;
+    record_part           Records             6  Pure    FLAT;
+    variant               Enums               3  Pure    FLAT;
+    matching              Enums               6  Pure    NESTS;
+    object                Objects             5  Pure    FLAT;
+    read                  Objects             7  Reads   FLAT;
+    write                 Objects             9  Writes  FLAT;
+    accesses_around       Objects             9  Writes  NESTS;
+    nested_allocation     NestedAllocations   5  Pure    NESTS;
+    alias                 Aliases             5  Pure    FLAT;
+    identity              Aliases             2  Pure    FLAT;
+    link                  Aliases             4  Writes  FLAT;
+    array                 Arrays              3  Pure    FLAT;
+    guarded_element       Arrays              4  Reads   FLAT;
+    array_loop            Arrays              5  Reads   NESTS;
+    global_access         Globals             7  Reads   FLAT;
+    garbage               Garbage             5  Pure    FLAT;
+    new_call              Calls              14  Pure    NESTS;
+    old_call              Calls               9  Pure    FLAT;
+    throwing              Throws              4  Pure    FLAT;
+    new_closure           Closures            6  Pure    NESTS;
+    closure_call          Closures            6  Pure    FLAT;
+    new_cycle             Cycles              4  Pure    NESTS;
+    recursion             Cycles             12  Pure    NESTS;
+    coroutine_begin       Coroutines          7  Pure    NESTS;
+    coroutine_close       Coroutines         10  Pure    FLAT;
+    new_generator         Generators          7  Pure    NESTS;
+    resumption            Generators          6  Pure    NESTS;
+    yielding              Generators         14  Pure    FLAT;
+};
+
+/// How many fragments are tried before a word of the input is given up.
+const ATTEMPTS: usize = 8;
+
+/// The running totals of one program's weights, in the order of the table.
+pub(crate) struct Weights([u32; FRAGMENTS.len()]);
+
+impl Weights {
+    pub(crate) fn draw(dice: &Dice, features: Features, settings: &Settings) -> Self {
+        let mut total = 0;
+        Self(std::array::from_fn(|row| {
+            let Fragment { feature, weight, .. } = FRAGMENTS[row];
+            let favour = if settings.get(feature) == Switch::On { 3 } else { 1 };
+            let luck = dice.pick(&[2, 1, 1, 2, 2, 3, 4, 8]);
+            total += u32::from(features.has(feature)) * weight * favour * luck;
+            total
+        }))
+    }
+
+    fn choose(&self, dice: &Dice) -> Option<&'static Fragment> {
+        let point = dice.below(self.0[FRAGMENTS.len() - 1] as usize) as u32;
+        FRAGMENTS.get(self.0.partition_point(|&total| total <= point))
+    }
+}
+
+impl Composer<'_> {
+    /// Writes the fragment that the next word of the input stands for. Gives `false` if that word
+    /// is zero or missing, which ends a body.
+    pub(crate) fn fragment(&mut self) -> bool {
+        self.with_next_word(|c| {
+            if c.dice.is_blank() {
+                return false;
+            }
+            c.any_fragment(NESTS);
+            true
+        })
+    }
+
+    pub(crate) fn flat_fragment(&mut self) -> Option<()> {
+        self.any_fragment(FLAT)
+    }
+
+    fn any_fragment(&mut self, may_nest: bool) -> Option<()> {
+        (0..ATTEMPTS).find_map(|_| {
+            let fragment = self.weights.choose(&self.dice)?;
+            (may_nest || !fragment.nests).then(|| self.attempt(fragment))?
+        })
+    }
+
+    /// Writes the first fragment of `feature`, even if others have taken all the room.
+    pub(crate) fn staple(&mut self, feature: Feature) -> Option<()> {
+        let full_at = self.draft.full_at;
+        self.draft.full_at = self.written + self.size.min(250) / 4;
+        let result = self.attempt(FRAGMENTS.iter().find(|fragment| fragment.feature == feature)?);
+        self.draft.full_at = full_at;
+        result
+    }
+
+    fn attempt(&mut self, fragment: &Fragment) -> Option<()> {
+        if fragment.effects > self.draft.effects || (fragment.nests && !self.has_room()) {
+            return None;
+        }
+        let block = self.draft.block;
+        (fragment.write)(self)?;
+        self.note_at(fragment.feature, block);
+        Some(())
+    }
+}

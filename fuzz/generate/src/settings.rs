@@ -1,0 +1,73 @@
+//! What users can ask of the generator.
+
+use crate::Feature;
+use crate::dice::{Dice, PAGE};
+use crate::feature::Features;
+
+/// How large programs are, and what they may use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// About how many instructions a program has, on average.
+    pub size: usize,
+    on: Features,
+    off: Features,
+}
+
+/// Whether programs use a feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Switch {
+    /// Every program may use it, and favours it. What it builds on is on too, unless that is off.
+    On,
+    /// No program uses it, or what builds on it.
+    Off,
+    /// Each program decides for itself.
+    #[default]
+    Chance,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { size: 250, on: Features::default(), off: Features::default() }
+    }
+}
+
+impl Settings {
+    /// Switches a feature on or off, or leaves it to chance.
+    pub fn set(&mut self, feature: Feature, switch: Switch) -> &mut Self {
+        self.on.set(feature, switch == Switch::On);
+        self.off.set(feature, switch == Switch::Off);
+        self
+    }
+
+    /// How a feature is set.
+    pub fn get(&self, feature: Feature) -> Switch {
+        match (self.on.has(feature), self.off.has(feature)) {
+            (true, _) => Switch::On,
+            (_, true) => Switch::Off,
+            _ => Switch::Chance,
+        }
+    }
+
+    /// How many bytes of input a program of this size has use for.
+    pub fn input_len(&self) -> usize {
+        (8 + self.size / 8).saturating_mul(PAGE)
+    }
+
+    /// The features of one program. Leaving some out lets the others meet more often.
+    pub(crate) fn draw_features(&self, dice: &Dice) -> Features {
+        let mut wanted = self.on;
+        for &feature in Feature::ALL.iter().rev() {
+            if wanted.has(feature) {
+                feature.needs().iter().for_each(|&need| wanted.set(need, true));
+            }
+        }
+        let mut drawn = Features::default();
+        for &feature in Feature::ALL {
+            let chosen = dice.chance(feature.percent()) || wanted.has(feature);
+            let possible = feature.needs().iter().all(|&need| drawn.has(need));
+            drawn.set(feature, chosen && possible && !self.off.has(feature));
+        }
+        drawn
+    }
+}
