@@ -219,7 +219,8 @@ fn damaged_bytes_give_an_error_or_a_body_that_encodes_again() {
         .flat_map(|program| program.definitions().map(move |f| (program, encode(&f.body))))
         .collect();
     let config = Config { cases: 5000, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let damage = prop::collection::vec((any::<Index>(), prop_oneof![0..8_u8, any::<u8>()]), 1..4);
     let result = runner.run(&(any::<Index>(), any::<Index>(), damage), |(body, cut, damage)| {
         let (program, bytes) = body.get(&bodies);

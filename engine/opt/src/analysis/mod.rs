@@ -2,6 +2,7 @@
 
 mod accesses;
 mod alias;
+mod call_sites;
 mod constants;
 mod escape;
 mod speculation;
@@ -10,6 +11,7 @@ mod yields;
 
 pub(crate) use accesses::{Access, Accesses};
 pub(crate) use alias::{Aliases, Location, Root, allocation};
+pub(crate) use call_sites::{CallSite, call_sites};
 pub(crate) use constants::{Constants, Known, decided_edge, evident};
 pub(crate) use escape::{Escapes, Fates, escaping_params};
 pub(crate) use speculation::{Undefined, is_total};

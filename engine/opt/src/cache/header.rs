@@ -1,7 +1,7 @@
 //! What cost models read of a finished body, without decoding it.
 
 use proofload_ir::{
-    Attributes, BinaryOp, Body, Control, FuncId, Function, Op, Place, Type, TypeList, Types, Value,
+    Attributes, BinaryOp, Body, Control, Function, Op, Place, Type, TypeList, Types, Value,
     ValueDef,
 };
 use smallvec::{SmallVec, smallvec};
@@ -17,7 +17,7 @@ pub(crate) struct Header {
     pub(crate) cost: u32,
     pub(crate) attributes: Attributes,
     pub(crate) summary: Summary,
-    /// Whether it names itself, so that inlining it leaves a call of it.
+    /// Whether inlining it would only unroll a recursion.
     pub(crate) recursive: bool,
     /// Whether it makes an object, closure or generator, and returns it.
     pub(crate) returns_allocation: bool,
@@ -31,8 +31,12 @@ pub(crate) struct Header {
 const LARGEST_TYPE: u32 = 4096;
 
 impl Header {
-    /// The header of `function`, which is the optimized body of `func`.
-    pub(crate) fn new(func: FuncId, function: &Function, summary: Summary, types: &Types) -> Self {
+    pub(crate) fn new(
+        function: &Function,
+        summary: Summary,
+        recursive: bool,
+        types: &Types,
+    ) -> Self {
         let body = &function.body;
         let generic = !function.type_params.is_empty();
         Self {
@@ -40,7 +44,7 @@ impl Header {
             cost: cost(body),
             attributes: function.attributes,
             summary,
-            recursive: body.callees().any(|callee| callee.func == func),
+            recursive,
             returns_allocation: returns_allocation(body),
             decisive: decisive_params(body),
             largest_generic_type: if generic { largest_generic_type(body, types) } else { 0 },

@@ -122,7 +122,8 @@ impl Optimizer {
         });
         let summary =
             self.trusted(summary).meet(self.world.inferred(func).unwrap_or(Summary::UNKNOWN));
-        let header = Header::new(func, &function, summary, &self.program.types);
+        let recursive = function.body.callees().any(|callee| self.recurses(func, callee.func));
+        let header = Header::new(&function, summary, recursive, &self.program.types);
         let cached = Cached::new(header, function.body, self.options.cache, self.faults);
         self.world.set_body(func, Arc::new(cached));
         self.record_reads(func, &callees);

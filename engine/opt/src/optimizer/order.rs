@@ -56,6 +56,13 @@ impl Optimizer {
         Some(self.component(func)[position as usize])
     }
 
+    /// Whether `callee` is `caller` itself; or, for an instance, anything in its source's cycle.
+    pub(super) fn recurses(&self, caller: FuncId, callee: FuncId) -> bool {
+        let Some(key) = self.instances.key(caller) else { return callee == caller };
+        let source = self.instances.key(callee).map_or(callee, |key| key.callee.func);
+        self.last_of_component(source) == self.last_of_component(key.callee.func)
+    }
+
     pub(super) fn is_in_cycle(&self, func: FuncId) -> bool {
         match self.component(func) {
             [] => false,

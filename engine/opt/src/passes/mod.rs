@@ -10,7 +10,6 @@ mod simplify_cfg;
 mod slot2reg;
 
 // Calls.
-mod call_sites;
 mod inline;
 mod specialize;
 

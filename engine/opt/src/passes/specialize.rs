@@ -13,7 +13,7 @@ use proofload_ir::{Body, Callee, Control, Function, Op, Place, Scalar, TypeList,
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::call_sites::{CallSite, call_sites};
+use crate::analysis::{CallSite, call_sites};
 use crate::cache::written_size;
 use crate::instances::{Binding, Key};
 use crate::{Context, Level, Pass};

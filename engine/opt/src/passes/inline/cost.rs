@@ -6,8 +6,8 @@ use std::fmt;
 
 use proofload_ir::{Body, Control, Inlining, Op, Value};
 
+use crate::analysis::CallSite;
 use crate::cache::Header;
-use crate::passes::call_sites::CallSite;
 use crate::{Context, Level};
 
 /// What the call itself costs, besides one for each argument. A callee no larger is always a gain.

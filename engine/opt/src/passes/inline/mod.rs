@@ -12,7 +12,7 @@ use cranelift_entity::EntitySet;
 use proofload_ir::analysis::{Cfg, Dominators, Loops};
 use proofload_ir::{Arg, Block, Body, Callee, Control, Edge, Function, Inst, Terminator, Value};
 
-use super::call_sites::{CallSite, call_sites};
+use crate::analysis::{CallSite, call_sites};
 use crate::{Context, Pass};
 
 pub(super) const PASS: Pass = Pass::new("inline", run).making(&["call", "try"]);

@@ -2,8 +2,9 @@
 //!
 //! In a cycle each member starts at the bottom of the lattice: it has no effects, lets nothing
 //! escape and never returns. It is looked at again whenever a callee rises, until none does. Only
-//! that fixed point is published. It cannot show termination, so a call that closes a cycle is taken
-//! not to finish.
+//! that fixed point is published. It cannot show that recursion ends; [`termination`] has to.
+
+mod termination;
 
 use std::collections::BTreeSet;
 
@@ -32,8 +33,7 @@ pub(crate) fn summary(function: &Function, escaping: u64, cx: &Context) -> Summa
 /// The parameters that escape from an unoptimized function.
 ///
 /// A caller puts objects on its stack by this, so it has to hold for every version of the callee,
-/// its instances among them. Passes let nothing more escape, but what they mend, they may not in
-/// an instance.
+/// its instances among them. No pass lets more escape, but one may let less in only some versions.
 pub(crate) fn escaping(function: &Function, cx: &Context) -> u64 {
     escaping_params(&function.body, cx)
 }
@@ -43,7 +43,7 @@ pub(crate) fn cycle(members: &[(FuncId, Function)], cx: &Context) -> Vec<Summary
     let cycle = Cycle::new(members, cx);
     cycle.settle(Fault::CycleAssumedPure, |member, function, summary| {
         summary.effects |= effects(function, cx);
-        if cycle.closes[member] && !cx.planted(Fault::CycleAssumedTerminating) {
+        if cycle.endless[member] && !cx.planted(Fault::CycleAssumedTerminating) {
             summary.effects |= Effects::DIVERGES;
         }
     });
@@ -60,28 +60,22 @@ struct Cycle<'a, 'cx> {
     members: &'a [(FuncId, Function)],
     /// For each member, the members that name it.
     callers: Vec<Vec<usize>>,
-    /// For each member, whether it is called by itself or by an earlier one.
-    closes: Vec<bool>,
+    /// For each member, whether recursion through it may never end.
+    endless: Vec<bool>,
     cx: &'a Context<'cx>,
 }
 
 impl<'a, 'cx> Cycle<'a, 'cx> {
     fn new(members: &'a [(FuncId, Function)], cx: &'a Context<'cx>) -> Self {
         let positions: FxHashMap<_, _> = members.iter().map(|&(func, _)| func).zip(0..).collect();
-        let (mut callers, mut closes) = (vec![vec![]; members.len()], vec![false; members.len()]);
+        let mut callers = vec![Vec::new(); members.len()];
         for (caller, (func, function)) in members.iter().enumerate() {
             cx.callees.assume(*func, Summary::BOTTOM);
-            for &callee in function.body.callees().filter_map(|c| positions.get(&c.func)) {
-                let callers: &mut Vec<_> = &mut callers[callee];
-                if callers.last() != Some(&caller) {
-                    callers.push(caller);
-                }
-            }
-            for &callee in run_directly(&function.body).filter_map(|func| positions.get(&func)) {
-                closes[callee] |= callee >= caller;
-            }
+            let callees = function.body.callees().filter_map(|callee| positions.get(&callee.func));
+            callees.for_each(|&callee: &usize| callers[callee].push(caller));
         }
-        Self { members, callers, closes, cx }
+        let endless = termination::may_recur_endlessly(members, &positions);
+        Self { members, callers, endless, cx }
     }
 
     /// Has `raise` raise each member's summary until none changes. Under `fault`, a member keeps
@@ -99,16 +93,6 @@ impl<'a, 'cx> Cycle<'a, 'cx> {
             }
         }
     }
-}
-
-/// The callees whose summaries count toward the effects of `body`.
-fn run_directly(body: &Body) -> impl Iterator<Item = FuncId> {
-    let calls = body.placed_insts().filter_map(|(_, inst)| match body[inst].op {
-        Op::Call(callee) | Op::Begin(callee, _) => Some(callee),
-        _ => None,
-    });
-    let tries = body.layout.iter().filter_map(|&block| body[block].term.op.callee());
-    calls.chain(tries).map(|callee| callee.func)
 }
 
 /// Whether an optimized body, in which constants have been folded, is worth [`result`]'s analysis.

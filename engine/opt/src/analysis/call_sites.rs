@@ -6,15 +6,15 @@ use crate::Site;
 
 /// A `call`, `begin`, `start` or `try`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CallSite {
-    pub(super) block: Block,
+pub(crate) struct CallSite {
+    pub(crate) block: Block,
     /// None for a `try`, which is the block's terminator.
-    pub(super) inst: Option<Inst>,
-    pub(super) callee: Callee,
+    pub(crate) inst: Option<Inst>,
+    pub(crate) callee: Callee,
 }
 
 /// The call sites of `body`, in layout order.
-pub(super) fn call_sites(body: &Body) -> impl Iterator<Item = CallSite> {
+pub(crate) fn call_sites(body: &Body) -> impl Iterator<Item = CallSite> {
     body.layout.iter().flat_map(move |&block| {
         let insts = body[block].insts.iter().filter_map(move |&inst| match body[inst].op {
             Op::Call(callee) | Op::Begin(callee, _) | Op::Start(callee, _) => {
@@ -32,11 +32,16 @@ pub(super) fn call_sites(body: &Body) -> impl Iterator<Item = CallSite> {
 
 impl CallSite {
     /// Whether the callee is a `func`.
-    pub(super) fn is_call(self, body: &Body) -> bool {
+    pub(crate) fn is_call(self, body: &Body) -> bool {
         self.inst.is_none_or(|inst| matches!(body[inst].op, Op::Call(_)))
     }
 
-    pub(super) fn args(self, body: &Body) -> &[Value] {
+    /// Whether any of the callee runs here. None of a generator does when it is started.
+    pub(crate) fn runs_callee(self, body: &Body) -> bool {
+        self.inst.is_none_or(|inst| !matches!(body[inst].op, Op::Start(..)))
+    }
+
+    pub(crate) fn args(self, body: &Body) -> &[Value] {
         self.inst.map_or(&body[self.block].term.args, |inst| &body[inst].args)
     }
 }
