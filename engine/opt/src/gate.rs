@@ -84,7 +84,8 @@ impl Overrides {
     fn roll(&self, rewrite: &Rewrite) -> u8 {
         let words = rewrite.kind.bytes().map(u32::from).chain([rewrite.round, rewrite.site.0]);
         let mix = |state: u64, word: u32| {
-            (state ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+            let product = (state ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            product ^ product >> 32
         };
         (mix(words.fold(self.seed, mix), 0) % 100) as u8
     }
