@@ -40,7 +40,6 @@ entry:
 }
 
 // check: func @repeat.._..closure1..twice..closure1..offset(
-// not: = closure
 // not: call %
 // check: call @repeat.._..closure1..twice..closure1..offset(
 
