@@ -116,6 +116,32 @@ faults! {
         "A store is taken to be overwritten on the next trip, although its address moves.";
 
     // The JIT and the collector.
+    ArgtypesKeepSlots "argtypes-keep-slots" in "closure":
+        "A closure made from IR takes the types of its slots for parameters too.";
+    NotFlipsEveryBit "not-flips-every-bit" in "jit":
+        "`not` of a `bool` flips the whole byte, so the opposite of true is still true.";
+    NarrowFtoiWraps "narrow-ftoi-wraps" in "jit":
+        "`ftoi` to `i8` or `i16` saturates at 32 bits and then wraps.";
+    BitsShowsNan "bits-shows-nan" in "jit":
+        "`bits` gives a NaN's own sign and payload.";
+    InsertOverwritesLive "insert-overwrites-live" in "jit":
+        "`insert` changes an aggregate in memory that is still needed.";
+    EdgeCopiesInOrder "edge-copies-in-order" in "jit":
+        "An edge overwrites a parameter in memory before it has read all its arguments.";
+    RootMissesBackEdge "root-misses-back-edge" in "jit":
+        "A reference that is only used again in the next round of a loop is not a root.";
+    FieldsUnrooted "fields-unrooted" in "jit":
+        "The operands of an allocation are not roots while it collects.";
+    ResumeNotRunning "resume-not-running" in "jit":
+        "A generator is not marked as running, so it can be resumed from within.";
+    InteriorAddressIgnored "interior-address-ignored" in "collector":
+        "Only an address of an object's first byte keeps the object alive.";
+    LastElementUnmarked "last-element-unmarked" in "collector":
+        "The references in the last element of an array are not followed.";
+    FirstGlobalUnmarked "first-global-unmarked" in "collector":
+        "The first global is not a root.";
+    StackObjectUntraced "stack-object-untraced" in "collector":
+        "The references in an object or frame on the stack are not followed.";
 
     // Wrong on so few inputs that only the solver finds them.
 }

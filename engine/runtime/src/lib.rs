@@ -1,1 +1,27 @@
 //! The heap, collector and stack that Proofload's compiled code runs on.
+//!
+//! A [`Runtime`] belongs to one engine. The JIT tells it what objects and stack frames look like,
+//! and builds the addresses of its [`Registers`], [`Link`]s and [`helpers`] into machine code. A
+//! run has a stack of its own, so a trap or a limit simply abandons that stack, and no signal is
+//! involved.
+//!
+//! This crate is a detail of `proofload-engine`, which is the safe way to use it.
+
+#![expect(unsafe_code, reason = "compiled code shares raw memory with the runtime")]
+
+mod frames;
+mod heap;
+pub mod helpers;
+mod runtime;
+mod shared;
+mod stack;
+
+pub use frames::{FrameMap, Root, Site, StackObject};
+pub use heap::{ARRAY_HEADER, Allocator, Collector, References};
+pub use runtime::{Runtime, Stop};
+pub use shared::{Buffer, Link, Registers, Stats, Window};
+
+/// The size of a reference, and the alignment of every object.
+pub const WORD: usize = 8;
+
+const _: () = assert!(size_of::<usize>() == WORD, "compiled code needs a 64-bit host");

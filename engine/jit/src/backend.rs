@@ -1,0 +1,151 @@
+//! Cranelift itself: its settings, its working memory and the module that holds the code.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self as clif, FuncRef};
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CodegenError, Context};
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, ModuleError, default_libcall_names};
+use rustc_hash::FxHashMap;
+
+use crate::code_memory::CodeMemory;
+use crate::{Codegen, CodegenLevel, Error, RegisterAllocator};
+
+/// Working memory that has held a function of more instructions than this is not kept.
+const LARGEST_KEPT: usize = 20_000;
+
+thread_local! {
+    static ISAS: RefCell<FxHashMap<Codegen, OwnedTargetIsa>> = RefCell::default();
+    static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+/// The host's instruction set, with these settings.
+pub(crate) fn isa(codegen: Codegen) -> Result<OwnedTargetIsa, Error> {
+    ISAS.with_borrow_mut(|isas| match isas.get(&codegen) {
+        Some(isa) => Ok(isa.clone()),
+        None => build_isa(codegen).inspect(|isa| drop(isas.insert(codegen, isa.clone()))),
+    })
+}
+
+fn build_isa(codegen: Codegen) -> Result<OwnedTargetIsa, Error> {
+    let level = match codegen.level {
+        CodegenLevel::None => "none",
+        CodegenLevel::Speed => "speed",
+        CodegenLevel::SpeedAndSize => "speed_and_size",
+    };
+    let allocator = match codegen.allocator {
+        RegisterAllocator::Backtracking => "backtracking",
+        RegisterAllocator::SinglePass => "single_pass",
+    };
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", level),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", if codegen.verify { "true" } else { "false" }),
+        // The collector follows them.
+        ("preserve_frame_pointers", "true"),
+        // A run's stack is abandoned, never unwound.
+        ("unwind_info", "false"),
+        // The runtime keeps room for the largest frame.
+        ("enable_probestack", "false"),
+    ] {
+        flags.set(name, value).map_err(|error| Error::Host(error.to_string()))?;
+    }
+    let isa = cranelift_native::builder_with_options(!codegen.baseline_cpu);
+    let isa = isa.map_err(|message| Error::Host(message.into()))?;
+    isa.finish(settings::Flags::new(flags)).map_err(|error| Error::Host(error.to_string()))
+}
+
+/// Where one function is built and compiled. A thread uses the same one again and again.
+pub(crate) struct Workspace {
+    pub(crate) context: Context,
+    pub(crate) scratch: FunctionBuilderContext,
+}
+
+impl Workspace {
+    pub(crate) fn take() -> Box<Self> {
+        let fresh = || Self { context: Context::new(), scratch: FunctionBuilderContext::new() };
+        SPARE.take().unwrap_or_else(|| Box::new(fresh()))
+    }
+
+    pub(crate) fn recycle(mut self: Box<Self>) {
+        if self.context.func.dfg.num_insts() <= LARGEST_KEPT {
+            self.context.clear();
+            SPARE.set(Some(self));
+        }
+    }
+}
+
+/// Why Cranelift made no code.
+pub(crate) enum Refusal {
+    /// The function is past one of its own limits.
+    TooLarge,
+    Host(String),
+    Bug(String),
+}
+
+impl From<ModuleError> for Refusal {
+    fn from(error: ModuleError) -> Self {
+        match error {
+            ModuleError::Compilation(
+                CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge,
+            ) => Self::TooLarge,
+            ModuleError::Compilation(CodegenError::Verifier(errors)) => {
+                Self::Bug(errors.to_string())
+            }
+            ModuleError::Allocation { err } => Self::Host(err.to_string()),
+            other => Self::Bug(other.to_string()),
+        }
+    }
+}
+
+/// The machine code of one engine, which is freed when this is dropped.
+pub(crate) struct Backend {
+    module: JITModule,
+}
+
+impl Backend {
+    pub(crate) fn new(codegen: Codegen) -> Result<Self, Error> {
+        let mut builder = JITBuilder::with_isa(isa(codegen)?, default_libcall_names());
+        builder.memory_provider(Box::new(CodeMemory::default()));
+        Ok(Self { module: JITModule::new(builder) })
+    }
+
+    pub(crate) fn isa(&self) -> &dyn TargetIsa {
+        self.module.isa()
+    }
+
+    /// Gives `function`, which has its signature, an id and a way to call itself.
+    pub(crate) fn declare(
+        &mut self,
+        function: &mut clif::Function,
+    ) -> Result<(FuncId, FuncRef), Refusal> {
+        let id = self.module.declare_anonymous_function(&function.signature)?;
+        Ok((id, self.module.declare_func_in_func(id, function)))
+    }
+
+    /// Compiles the function in `context`, and gives the addresses of its code.
+    pub(crate) fn define(
+        &mut self,
+        id: FuncId,
+        context: &mut Context,
+    ) -> Result<Range<usize>, Refusal> {
+        self.module.define_function(id, context)?;
+        self.module.finalize_definitions()?;
+        let start = self.module.get_finalized_function(id).expose_provenance();
+        let size = context.compiled_code().map_or(0, |code| code.code_buffer().len());
+        Ok(start..start + size)
+    }
+
+    /// Compiles the function in `context` only to show its machine code.
+    pub(crate) fn disassemble(&self, context: &mut Context) -> Result<String, Refusal> {
+        context.set_disasm(true);
+        let code = context.compile(self.isa(), &mut ControlPlane::default());
+        Ok(code.map_err(ModuleError::from)?.vcode.clone().unwrap_or_default())
+    }
+}
