@@ -1,7 +1,5 @@
 //! The state of a program under construction, and appending instructions to it.
 
-use std::sync::Arc;
-
 use cranelift_entity::{EntityRef, PrimaryMap};
 use proofload_ir::{
     BinaryOp, Block, Body, CastOp, Constant, Control, Edge, FuncId, Kind, Op, Program, Scalar,
@@ -145,9 +143,12 @@ impl<'a> Composer<'a> {
     pub(crate) fn compose(mut self) -> Generated {
         self.with_next_word(Self::draw_palette);
         self.write_steps();
+        self.finish()
+    }
+
+    pub(crate) fn finish(self) -> Generated {
         let Self { mut program, routines, uses, .. } = self;
-        let functions = routines.into_iter().filter_map(|(_, routine)| routine.function);
-        program.funcs = functions.map(Arc::new).collect();
+        program.funcs = routines.into_iter().filter_map(|(_, routine)| routine.function).collect();
         let position = |definition| match definition {
             Definition::Original(func) => FuncId::index(func),
             Definition::Redefinition(earlier) => program.funcs.len() + earlier,

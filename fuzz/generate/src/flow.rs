@@ -10,7 +10,7 @@ use crate::composer::{Composer, TypeVec, Values};
 use crate::functions::Effects;
 
 /// How deep regions and invented callees nest.
-const MAX_DEPTH: u32 = 9;
+pub(crate) const MAX_DEPTH: u32 = 9;
 
 /// A join or a loop header, which code inside it may go to.
 pub(crate) struct Label {

@@ -3,8 +3,10 @@
 //! A function is written at the moment when a fragment wants to call it, with a signature that
 //! suits the caller's values. So every function is used, and is given things that matter.
 
+use std::sync::Arc;
+
 use proofload_ir::{
-    Attributes, Callee, FuncId, Function, Inlining, Kind, Signature, Type, TypeKind, Value,
+    Attributes, Callee, FuncId, Function, Inlining, Kind, Name, Signature, Type, TypeKind, Value,
 };
 
 use crate::Feature;
@@ -29,7 +31,26 @@ pub(crate) struct Routine {
     /// The budget of a body for it.
     pub(crate) allowance: u64,
     /// Its first definition, once that is written.
-    pub(crate) function: Option<Function>,
+    pub(crate) function: Option<Arc<Function>>,
+}
+
+impl Routine {
+    /// A function that came from elsewhere, and whose cost is anyone's guess.
+    pub(crate) fn foreign(function: Arc<Function>) -> Self {
+        Self {
+            signature: function.signature,
+            type_params: function.type_params.len() as u32,
+            effects: Effects::Emits,
+            cycle: None,
+            cost: 0,
+            allowance: 0,
+            function: Some(function),
+        }
+    }
+}
+
+pub(crate) fn function_name(kind: Kind, number: usize) -> Name {
+    numbered(kind.keyword().chars().next().unwrap_or('f'), number)
 }
 
 /// The most that a body means to do. Bodies that do little are what effect inference feeds on.
@@ -178,7 +199,7 @@ impl Composer<'_> {
         func: FuncId,
         definition: Definition,
         write: impl FnOnce(&mut Self),
-    ) -> (Function, u64) {
+    ) -> (Arc<Function>, u64) {
         let Routine { signature, type_params, effects, allowance, .. } = self.routines[func];
         let mut draft =
             Draft::new(definition, signature.kind, self.program.types.list(signature.params));
@@ -194,10 +215,9 @@ impl Composer<'_> {
         if self.dice.chance(15) {
             self.dice.shuffle(&mut body.layout[1..]);
         }
-        let initial = signature.kind.keyword().chars().next().unwrap_or('f');
-        let name = numbered(initial, func.as_u32() as usize);
+        let name = function_name(signature.kind, func.as_u32() as usize);
         let type_params = (0..type_params as usize).map(|index| numbered('T', index)).collect();
-        (Function { name, attributes, type_params, signature, body }, budget.spent)
+        (Arc::new(Function { name, attributes, type_params, signature, body }), budget.spent)
     }
 
     fn draw_attributes(&mut self) -> Attributes {

@@ -23,6 +23,7 @@ mod flow;
 mod fragments;
 mod functions;
 mod literals;
+mod mutate;
 mod observe;
 mod palette;
 mod scope;
@@ -37,6 +38,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 pub use feature::{Feature, UnknownFeature};
+pub use mutate::{crossover, mutate};
 pub use settings::{Settings, Switch};
 
 /// A program, and what went into it.

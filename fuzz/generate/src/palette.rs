@@ -46,6 +46,21 @@ impl Composer<'_> {
         }
     }
 
+    /// Fits the palette to declarations that came from elsewhere.
+    pub(crate) fn adopt_palette(&mut self) {
+        self.draw_scalars();
+        let param = Some(self.type_param(0));
+        for (id, decl) in self.program.decls.iter() {
+            self.palette.holds_code[id] = true;
+            let members: Vec<_> = decl.members.iter().map(|member| member.ty).collect();
+            match (decl.kind, decl.type_params.len()) {
+                (DeclKind::Enum, 1) if members == [None, param] => self.palette.option = Some(id),
+                (DeclKind::Class, 1) if members == [param] => self.palette.cell = Some(id),
+                _ => {}
+            }
+        }
+    }
+
     fn draw_scalars(&mut self) {
         let mut scalars = vec![ScalarType::I64; 3];
         scalars.push(ScalarType::Bool);

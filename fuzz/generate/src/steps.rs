@@ -1,13 +1,11 @@
 //! The top of a program: its entry points, their runs, and redefinitions between those.
 
-use std::sync::Arc;
-
 use proofload_ir::{Callee, Data, FuncId, Kind, Op, Run, Step, Type};
 
 use crate::Feature;
 use crate::budget::RUN_STEPS;
 use crate::composer::{Composer, Definition, TypeVec};
-use crate::functions::Membership;
+use crate::functions::{Effects, Membership};
 
 /// About how many instructions an entry point and its callees have, at the default size.
 const ENTRY_SIZE: usize = 170;
@@ -108,7 +106,7 @@ impl Composer<'_> {
         let candidates = [(); 2].map(|()| self.dice.pick(&self.finished));
         let func = std::cmp::min_by_key(candidates[0], candidates[1], |&f| self.routines[f].cost);
         if self.dice.chance(50) {
-            self.routines[func].effects = crate::functions::Effects::Emits;
+            self.routines[func].effects = Effects::Emits;
         }
         let cycle = self.routines[func].cycle.filter(|_| self.dice.chance(70));
         let (function, _) = self.write_function(func, Definition::Redefinition(earlier), |c| {
@@ -117,6 +115,6 @@ impl Composer<'_> {
             c.draft.cycle = cycle.map(|cycle| Membership { cycle, activations: 0 });
             c.write_body();
         });
-        self.program.steps.push(Step::Redefine(func, Arc::new(function)));
+        self.program.steps.push(Step::Redefine(func, function));
     }
 }

@@ -6,6 +6,7 @@ use proofload_ir::{BinaryOp, CastOp, Op, Place, ScalarType, Type, Value};
 
 use crate::Feature;
 use crate::composer::{Composer, Values};
+use crate::flow::MAX_DEPTH;
 use crate::types::Sort;
 
 /// How deep the parts of a new value may be new too, unless they have to be.
@@ -80,7 +81,11 @@ impl Composer<'_> {
             }
             Sort::Enum => {
                 // The first variant never leads back to a class that is being made.
-                let choices = if depth < FRESH_DEPTH { self.program.member_count(ty) } else { 1 };
+                let choices = if depth < FRESH_DEPTH && self.draft.depth < MAX_DEPTH {
+                    self.program.member_count(ty)
+                } else {
+                    1
+                };
                 let variant = self.dice.below(choices) as u32;
                 let payload = self.program.member_type(ty, variant);
                 let payload = payload.map(|payload| self.part_value(payload, depth + 1));

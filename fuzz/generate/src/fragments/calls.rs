@@ -105,7 +105,7 @@ impl Composer<'_> {
         self.routines[callee.func].signature.substitute(&self.program.types, callee.type_args)
     }
 
-    pub(super) fn arguments_for(&mut self, callee: Callee, fuel: Option<Value>) -> Values {
+    pub(crate) fn arguments_for(&mut self, callee: Callee, fuel: Option<Value>) -> Values {
         let params = self.program.types.list(self.signature(callee).params);
         let params = TypeVec::from_slice(&params[usize::from(fuel.is_some())..]);
         fuel.into_iter().chain(self.values(&params)).collect()
@@ -161,7 +161,7 @@ impl Composer<'_> {
 
     /// Calls, tries, begins or starts `callee`, as its kind requires. The caller has charged for
     /// it. Gives the result, the yielded value or the generator, if that is at hand afterwards.
-    pub(super) fn invoke(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
+    pub(crate) fn invoke(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
         let result = match self.signature(callee).kind {
             Kind::Func { throws: None, result } => {
                 self.call_for_result(Op::Call(callee), args, result)

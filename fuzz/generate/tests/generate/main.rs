@@ -1,5 +1,6 @@
 //! What generated programs are like, judged by the verifier and the interpreter.
 
+mod mutation;
 mod survey;
 
 use std::collections::BTreeSet;
