@@ -18,7 +18,7 @@ use proofload_ir::FuncId;
 pub(crate) const RUN_STEPS: u64 = 6000;
 /// The budget of a closure's body.
 pub(crate) const CLOSURE_STEPS: u64 = 60;
-/// The most trips of one loop, elements of one array, and yields of one generator.
+/// The most elements of one array, and yields of one generator.
 pub(crate) const MAX_TRIPS: u64 = 6;
 /// The most fuel that a cycle is given.
 const MAX_FUEL: u64 = 5;

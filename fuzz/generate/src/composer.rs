@@ -81,6 +81,8 @@ pub(crate) struct Draft<'a> {
     pub(crate) full_at: usize,
     /// How many regions and unfinished callers are around the current point.
     pub(crate) depth: u32,
+    /// Whether the current point never runs, and so may trap as it likes.
+    pub(crate) cold: bool,
     page: Page<'a>,
 }
 
@@ -107,6 +109,7 @@ impl Draft<'_> {
             continuations: None,
             full_at: 0,
             depth: 0,
+            cold: false,
             page: Page::default(),
         }
     }
@@ -186,7 +189,7 @@ impl<'a> Composer<'a> {
 
     /// Whether to write an operation that may well trap, in place of one that cannot.
     pub(crate) fn dares(&mut self) -> bool {
-        self.takes(Feature::Traps, 20)
+        self.takes(Feature::Traps, if self.draft.cold { 70 } else { 20 })
     }
 
     pub(crate) fn note(&mut self, feature: Feature) {

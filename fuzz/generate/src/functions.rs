@@ -19,6 +19,9 @@ use crate::types::Sort;
 const STAPLES: &[(Feature, u32)] =
     &[(Feature::Cycles, 75), (Feature::Coroutines, 45), (Feature::NestedAllocations, 30)];
 
+/// The least size of a program that has room for them.
+const STAPLES_FROM: usize = 100;
+
 /// What is known of a function, from the moment it is declared.
 pub(crate) struct Routine {
     pub(crate) signature: Signature,
@@ -190,7 +193,7 @@ impl Composer<'_> {
         routine.cost = spent + 8;
         routine.allowance = routine.allowance.min(routine.cost);
         routine.function = Some(function);
-        self.finished.extend(cycle.is_none().then_some(func));
+        self.finished.extend((cycle.is_none() && !self.draft.cold).then_some(func));
     }
 
     /// Sets the current draft aside while `write` writes a body for `func`. Gives its cost too.
@@ -205,6 +208,7 @@ impl Composer<'_> {
             Draft::new(definition, signature.kind, self.program.types.list(signature.params));
         (draft.type_params, draft.effects) = (type_params, effects);
         (draft.budget, draft.depth) = (Budget::new(allowance), self.draft.depth + 1);
+        draft.cold = self.draft.cold;
         let caller = std::mem::replace(&mut self.draft, draft);
         let attributes = self.with_next_word(|c| {
             let attributes = c.draw_attributes();
@@ -243,6 +247,10 @@ impl Composer<'_> {
         while self.written < self.draft.full_at && self.draft.budget.affords(1) && self.fragment() {
         }
         match self.draft.kind {
+            _ if self.draft.cold && self.dice.chance(30) => self.trap(),
+            Kind::Func { throws: Some(_), .. } if self.draft.depth > 1 && self.dice.chance(8) => {
+                _ = self.throw()
+            }
             Kind::Coro { .. } if self.dice.chance(50) => self.yield_to_shared_continuations(),
             _ => self.leave(),
         }
@@ -280,7 +288,8 @@ impl Composer<'_> {
         }
         duties.extend(self.draft.cycle.map(|_| Duty::Recur));
         duties.extend(self.dice.chance(70).then_some(Duty::Compute));
-        if self.written == 0 {
+        let is_first_body = self.written == 0;
+        if is_first_body && self.size >= STAPLES_FROM {
             let staples =
                 STAPLES.iter().filter(|&&(feature, percent)| self.wants(feature, percent));
             duties.extend(staples.map(|&(feature, _)| Duty::Show(feature)));
@@ -305,6 +314,7 @@ impl Composer<'_> {
             Sort::Record => self.take_apart(value),
             Sort::Enum => self.match_on(value),
             Sort::Array(_) if self.dice.chance(40) => self.loop_over_array(value),
+            Sort::Object if self.dice.chance(30) && self.walk_chain(value).is_some() => Some(()),
             Sort::Object | Sort::Array(_) | Sort::Address(_) => self.access_through(value),
             Sort::Closure(_) => self.call_value(value),
             Sort::Generator { .. } => self.consume(value),

@@ -21,9 +21,11 @@ pub(crate) struct Palette {
     wrappers: Vec<DeclId>,
     /// Classes with records inside records.
     pub(crate) nests: Vec<Type>,
+    /// Classes that link to their own kind.
+    pub(crate) linked: Vec<Type>,
     /// Whether a declaration's own members lead to a closure or a generator.
     pub(crate) holds_code: SecondaryMap<DeclId, bool>,
-    option: Option<DeclId>,
+    pub(crate) option: Option<DeclId>,
     cell: Option<DeclId>,
 }
 
@@ -202,7 +204,8 @@ impl Composer<'_> {
             members.extend((members.is_empty() || self.dice.chance(40)).then_some(None));
         }
         members.extend(params.iter().copied().map(Some));
-        if kind == DeclKind::Class && self.wants(Feature::Enums, 45) {
+        let linked = kind == DeclKind::Class && self.wants(Feature::Enums, 45);
+        if linked {
             // `Option` is declared first, so that the class's own handle is the next.
             self.option_of(Type::I64);
             let own = self.program.types.named(self.program.decls.next_key(), &params);
@@ -212,7 +215,9 @@ impl Composer<'_> {
         let decl = self.declare(kind, params.len(), &members);
         self.palette.wrappers.extend(generic.then_some(decl));
         let args: TypeVec = params.iter().map(|_| self.part()).collect();
-        self.program.types.named(decl, &args)
+        let instance = self.program.types.named(decl, &args);
+        self.palette.linked.extend(linked.then_some(instance));
+        instance
     }
 
     fn declare_nest(&mut self) {

@@ -20,7 +20,7 @@ impl Composer<'_> {
             entries.push(entry);
         }
         let inspector = self.write_inspector();
-        self.with_next_word(|c| c.run_all(&entries, 3, inspector));
+        self.with_next_word(|c| c.run_all(&entries, 6, inspector));
         if self.has(Feature::Endless) {
             self.with_next_word(Self::write_endless_run);
         }
@@ -30,7 +30,7 @@ impl Composer<'_> {
                 self.with_next_word(|c| c.redefine(redefinitions));
                 redefinitions += 1;
             }
-            self.with_next_word(|c| c.run_all(&entries, 1, inspector));
+            self.with_next_word(|c| c.run_all(&entries, 2, inspector));
         }
     }
 
@@ -68,16 +68,17 @@ impl Composer<'_> {
         Some(func)
     }
 
-    /// Runs each entry point about `times` times, and some other functions, in any order.
+    /// Runs each entry point `times` times or more, and some other functions, in any order. A run
+    /// costs far less than compiling for it does.
     fn run_all(&mut self, entries: &[FuncId], times: usize, inspector: Option<FuncId>) {
         let mut funcs = Vec::new();
         for &entry in entries {
             funcs.extend(std::iter::repeat_n(entry, times + self.dice.below(times + 1)));
-            funcs.extend((0..times).filter_map(|_| self.dice.any(&self.finished)));
+            funcs.extend((0..times / 2).filter_map(|_| self.dice.any(&self.finished)));
         }
         self.dice.shuffle(&mut funcs);
         for func in funcs {
-            let inspects = self.run(func).is_some() && self.dice.chance(40);
+            let inspects = self.run(func).is_some() && self.dice.chance(20);
             inspector.filter(|_| inspects).and_then(|inspector| self.run(inspector));
         }
         inspector.and_then(|inspector| self.run(inspector));

@@ -8,6 +8,7 @@ use proofload_ir::BinaryOp::{self, *};
 use proofload_ir::{Op, ScalarType, Type, UnaryOp, Value};
 
 use super::arithmetic::{CHECKED, DIVISIONS, total_ops, unary_ops};
+use crate::Feature;
 use crate::composer::{Composer, Values};
 
 /// Integer operations that cancel, absorb or distribute over each other.
@@ -171,7 +172,7 @@ impl Composer<'_> {
         let pairs = [(Add, CheckedAdd), (Sub, CheckedSub), (Mul, CheckedMul)];
         match pairs.into_iter().find(|pair| pair.0 == op || pair.1 == op) {
             Some((wrapping, checked)) if op == checked => wrapping,
-            Some((_, checked)) if self.takes(crate::Feature::Traps, 60) => checked,
+            Some((_, checked)) if self.takes(Feature::Traps, 60) => checked,
             _ if op.is_comparison() => self.any_comparison(ty),
             _ if DIVISIONS.contains(&op) => self.dice.pick(DIVISIONS),
             _ => self.dice.pick(total_ops(ty)),

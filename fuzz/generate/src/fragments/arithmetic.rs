@@ -169,7 +169,7 @@ impl Composer<'_> {
     }
 
     /// Ends the current arm with a trap of the program's own.
-    pub(super) fn trap(&mut self) {
+    pub(crate) fn trap(&mut self) {
         if self.has(Feature::Traps) {
             self.note(Feature::Traps);
         }

@@ -1,6 +1,6 @@
 //! Arrays. Those in scope have at most [`MAX_TRIPS`] elements, and hardly ever none.
 
-use proofload_ir::BinaryOp::{Add, And, Ne, Sge, Sle, Slt, Sub, Ule, Ult, Urem};
+use proofload_ir::BinaryOp::{Add, And, Ne, Sge, Sle, Slt, Srem, Sub, Ule, Ult, Urem};
 use proofload_ir::{Op, ScalarType, Type, Value};
 
 use super::loops::Count;
@@ -61,7 +61,7 @@ impl Composer<'_> {
         let index = match self.dice.below(3) {
             0 => x,
             1 => self.binary_with(And, x, 7),
-            _ => self.binary_with(proofload_ir::BinaryOp::Srem, x, 5),
+            _ => self.binary_with(Srem, x, 5),
         };
         let sloppy = self.takes(Feature::Traps, 30);
         let measured =

@@ -1,6 +1,6 @@
 //! Control flow that only goes forward.
 
-use proofload_ir::{Arg, BinaryOp, Control, Scalar, ScalarType, Type, Value};
+use proofload_ir::{Arg, BinaryOp, Control, Kind, Scalar, ScalarType, Type, Value};
 
 use crate::Feature;
 use crate::composer::Composer;
@@ -115,7 +115,7 @@ impl Composer<'_> {
     }
 
     pub(super) fn throwing(&mut self) -> Option<()> {
-        let proofload_ir::Kind::Func { throws: Some(_), .. } = self.draft.kind else { return None };
+        let Kind::Func { throws: Some(_), .. } = self.draft.kind else { return None };
         self.throw_sometimes()
     }
 
@@ -133,8 +133,14 @@ impl Composer<'_> {
     /// An edge that is never taken, or a block that no edge leads to.
     pub(super) fn decoy(&mut self) -> Option<()> {
         let fill = |c: &mut Self| {
-            c.region(c.dice.pick(&[0, 0, 1]));
-            if c.dice.chance(35) { c.trap() } else { c.jump_out() }
+            let cold = std::mem::replace(&mut c.draft.cold, true);
+            c.region(c.dice.pick(&[0, 1, 1]));
+            if c.dice.chance(35) {
+                c.trap()
+            } else {
+                c.jump_out()
+            }
+            c.draft.cold = cold;
         };
         if self.dice.chance(15) {
             self.arm(None, |c, _| fill(c));

@@ -1,13 +1,13 @@
 //! Functions that call each other. [`Cycle`] says why they stop.
 
-use proofload_ir::BinaryOp::{Eq, Ne, Sgt, Sle, Sub};
-use proofload_ir::{Callee, FnType, Kind, Type, Value};
+use proofload_ir::BinaryOp::{Add, Eq, Ne, Sgt, Sle, Sub};
+use proofload_ir::{Callee, FnType, FuncId, Kind, Type, Value};
 
 use crate::Feature;
 use crate::budget::Cycle;
 use crate::composer::{Composer, TypeVec, Values};
 use crate::functions::{Membership, Request};
-use crate::types::Sort;
+use crate::types::{Sort, is_int};
 
 /// The most [reentries](Cycle::reentries) that a cycle takes on beyond those it needs.
 const MAX_REENTRIES: u64 = 3;
@@ -23,7 +23,7 @@ impl Composer<'_> {
         let request = self.member_request(stand_in, Membership { cycle, activations: 1 });
         let (first, mut args) = self.invent(Request { steps: request.steps / 3, ..request });
         self.cycles[cycle].steps = self.routines[first.func].cost;
-        self.finished.extend(&self.cycles[cycle].members);
+        self.finished.extend(self.cycles[cycle].members.iter().filter(|_| !self.draft.cold));
         args[0] = self.charge_call(first.func)?;
         self.call_member(first, &args);
         Some(())
@@ -54,15 +54,7 @@ impl Composer<'_> {
         self.cycles[cycle].reentries += activations;
         let members = &self.cycles[cycle].members;
         let func = if closes_ring { members[0] } else { self.dice.pick(members) };
-        let call_back = |c: &mut Self| {
-            let type_args: TypeVec =
-                (0..c.routines[func].type_params).map(|_| c.recursive_type_arg()).collect();
-            let callee = Callee { func, type_args: c.program.types.intern_list(&type_args) };
-            c.step_into_argument();
-            let less = c.binary_with(Sub, fuel, 1);
-            let args = c.arguments_for(callee, Some(less));
-            c.call_member(callee, &args);
-        };
+        let call_back = |c: &mut Self| c.call_back(func, fuel);
         if self.dice.chance(40) {
             let spent = self.binary_with(self.dice.pick(&[Sle, Eq]), fuel, 0);
             self.unless(spent, Self::leave);
@@ -97,15 +89,40 @@ impl Composer<'_> {
         if self.takes(Feature::PolymorphicRecursion, 70) { self.wrap(param) } else { param }
     }
 
-    /// Often loads something out of a parameter, so that a recursion walks the heap.
-    fn step_into_argument(&mut self) {
-        let object =
-            self.dice.find(self.draft.body.params(), |param| self.sort_of(param) == Sort::Object);
-        if let Some(object) = object.filter(|_| self.dice.chance(60))
-            && let Some((position, ty)) = self.any_field(self.ty(object))
+    /// Calls an older member with less fuel, often on an object further into the heap.
+    fn call_back(&mut self, func: FuncId, fuel: Value) {
+        let params = self.draft.body.params();
+        let object = self.dice.find(params, |param| self.sort_of(param) == Sort::Object);
+        let object = object.filter(|_| self.dice.chance(65));
+        if let Some(object) = object
+            && let Some(link) = self.link_of(self.ty(object))
         {
-            self.part_of(object, position, ty);
+            return self.follow(object, link, |c, next| c.call_back_on(func, fuel, Some(next)));
         }
+        let field = object.and_then(|object| Some((object, self.any_field(self.ty(object))?)));
+        let inner = field.map(|(object, (position, ty))| self.part_of(object, position, ty));
+        self.call_back_on(func, fuel, inner);
+    }
+
+    /// The other arguments are often the body's own, passed on, swapped or counted up.
+    fn call_back_on(&mut self, func: FuncId, fuel: Value, mut inner: Option<Value>) {
+        let type_params = 0..self.routines[func].type_params;
+        let type_args: TypeVec = type_params.map(|_| self.recursive_type_arg()).collect();
+        let callee = Callee { func, type_args: self.program.types.intern_list(&type_args) };
+        let params = TypeVec::from_slice(self.program.types.list(self.signature(callee).params));
+        let mut args = Values::from_slice(&[self.binary_with(Sub, fuel, 1)]);
+        for &ty in &params[1..] {
+            let own = self.dice.find(&self.draft.body.params()[1..], |param| self.ty(param) == ty);
+            args.push(
+                match (inner.take_if(|inner| self.ty(*inner) == ty), own, self.dice.below(5)) {
+                    (Some(inner), ..) => inner,
+                    (_, Some(own), 0 | 1) => own,
+                    (_, Some(own), 2) if is_int(ty) => self.binary_with(Add, own, 1),
+                    _ => self.value(ty),
+                },
+            );
+        }
+        self.call_member(callee, &args);
     }
 
     /// Runs a member: directly, through a closure, or by resuming it.

@@ -33,7 +33,11 @@ pub(super) struct Loop {
 
 impl Composer<'_> {
     pub(super) fn counted_loop(&mut self) -> Option<()> {
-        let count = self.any_count(MAX_TRIPS)?;
+        let long = self.dice.pick(&[9, 17, 40]);
+        let count = match self.dice.chance(8) && self.affords_loop(2 * long).is_some() {
+            true => self.literal_count(self.any_int_type(), long),
+            false => self.any_count(MAX_TRIPS)?,
+        };
         if self.dice.chance(30) {
             self.bottom_tested_loop(count);
         } else {

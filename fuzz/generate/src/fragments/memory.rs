@@ -72,6 +72,7 @@ impl Composer<'_> {
                     c.access(neighbour);
                 });
             }
+            8 if self.has(Feature::Garbage) => _ = self.garbage(),
             7 if self.coroutine_close().or_else(|| self.yielding()).is_some() => {}
             _ => self.short_region(),
         }

@@ -9,6 +9,7 @@ mod arithmetic;
 mod arrays;
 mod branches;
 mod calls;
+mod chains;
 mod closures;
 mod coroutines;
 mod cycles;
@@ -85,6 +86,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     alias                 Aliases             5  Pure    FLAT;
     identity              Aliases             2  Pure    FLAT;
     link                  Aliases             4  Writes  FLAT;
+    chain                 Aliases             5  Pure    NESTS;
     array                 Arrays              3  Pure    FLAT;
     guarded_element       Arrays              4  Reads   FLAT;
     array_loop            Arrays              5  Reads   NESTS;
