@@ -1,0 +1,343 @@
+// What exported programs call. Each gets only the helpers that it names, and those that they name.
+
+// helper: u8 u16 u32 u64 i8 i16 i32 i64 atoi
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+using u8 = uint8_t; using u16 = uint16_t; using u32 = uint32_t; using u64 = uint64_t;
+using i8 = int8_t; using i16 = int16_t; using i32 = int32_t; using i64 = int64_t;
+
+// helper: Trap trap
+struct Trap { const char* kind; };
+[[noreturn, gnu::noinline]] static void trap(const char* kind) { throw Trap{kind}; }
+
+// helper: Thrown
+template <class E> struct Thrown { E value; };
+
+// helper: opaque
+template <class T> T opaque(T value) {
+    T* volatile hidden = &value;
+    return *hidden;
+}
+
+// helper: either
+template <class T> T either(bool first, T a, T b) {
+    T both[] = {b, a};
+    return both[first];
+}
+
+// helper: checked_add
+template <class S> S checked_add(S a, S b) {
+    if (__builtin_add_overflow(a, b, &a)) trap("overflow");
+    return a;
+}
+
+// helper: checked_sub
+template <class S> S checked_sub(S a, S b) {
+    if (__builtin_sub_overflow(a, b, &a)) trap("overflow");
+    return a;
+}
+
+// helper: checked_mul
+template <class S> S checked_mul(S a, S b) {
+    if (__builtin_mul_overflow(a, b, &a)) trap("overflow");
+    return a;
+}
+
+// helper: divisor
+template <class T> T divisor(T b) {
+    if (b == 0) trap("divide_by_zero");
+    return b;
+}
+
+// helper: sdiv
+template <class S> S sdiv(S a, S b) { return b == -1 ? checked_sub<S>(0, a) : a / divisor(b); }
+
+// helper: srem
+template <class S> S srem(S a, S b) { return b == -1 ? 0 : a % divisor(b); }
+
+// helper: shift_count
+template <class U> unsigned shift_count(U n) { return n & (8 * sizeof n - 1); }
+
+// helper: rotl
+template <class U> U rotl(U a, U n) { return a << shift_count(n) | a >> shift_count(U(-n)); }
+
+// helper: clz
+template <class U> U clz(U a) { return 8 * sizeof a - (a ? 64 - __builtin_clzll(a) : 0); }
+
+// helper: ctz
+template <class U> U ctz(U a) { return a ? __builtin_ctzll(a) : 8 * sizeof a; }
+
+// helper: not_a_number
+constexpr double not_a_number = __builtin_nan("");
+
+// helper: float_abs
+inline float float_abs(float x) { return __builtin_fabsf(x); }
+inline double float_abs(double x) { return __builtin_fabs(x); }
+
+// helper: float_sqrt
+inline float float_sqrt(float x) { return __builtin_sqrtf(x); }
+inline double float_sqrt(double x) { return __builtin_sqrt(x); }
+
+// helper: float_min
+template <class F> F float_min(F a, F b) {
+    if (a != a || b != b) return not_a_number;
+    return a < b || (a == b && __builtin_signbit(a)) ? a : b;
+}
+
+// helper: float_bits
+template <class U, class F> U float_bits(F x) {
+    return __builtin_bit_cast(U, x != x ? F(not_a_number) : x);
+}
+
+// helper: saturate
+template <class U, class F> U saturate(F x) {
+    const U least = U(1) << (8 * sizeof(U) - 1);
+    return x != x ? 0 : x <= -F(least) ? least : x >= F(least) ? least - 1 : U(i64(x));
+}
+
+// helper: allocate
+#include <new>
+
+// Nothing is freed. The blocks form a list, so that a leak checker sees them as in use.
+struct alignas(16) Allocation { Allocation* previous; };
+Allocation* newest_allocation;
+[[gnu::malloc, gnu::noinline]] static void* allocate(u64 size) {
+    newest_allocation = new (operator new(sizeof(Allocation) + size)) Allocation{newest_allocation};
+    return newest_allocation + 1;
+}
+
+// helper: new_object
+template <class T> T* new_object(T value) { return new (allocate(sizeof value)) T(value); }
+
+// helper: Array new_array
+template <class T> struct Array {
+    u64 length;
+    T* items;
+    T* at(u64 position) {
+        if (position >= length) trap("bounds");
+        return items + position;
+    }
+};
+template <class T> Array<T>* new_array(u64 length, T value) {
+    if (i64(length) < 0) trap("bounds");
+    u64 size;
+    if (__builtin_mul_overflow(length, sizeof value, &size) || i64(size) < 0) throw std::bad_alloc();
+    T* items = static_cast<T*>(allocate(size));
+    for (u64 i = 0; i < length; i++) new (items + i) T(value);
+    return new_object(Array<T>{length, items});
+}
+
+// helper: Closure
+template <class R, class... Args> struct Closure {
+    virtual R call(Args...) = 0;
+    template <class Lambda> static Closure* of(Lambda lambda) {
+        struct Bound final : Closure {
+            Lambda code;
+            explicit Bound(Lambda code) : code(code) {}
+            R call(Args... args) override { return code(args...); }
+        };
+        return new_object(Bound(lambda));
+    }
+};
+
+// helper: Promise
+#include <coroutine>
+
+template <class Y, class S> struct Promise {
+    Y yielded;
+    S sent;
+    struct Awaiter : std::suspend_always {
+        Promise* promise;
+        S await_resume() const noexcept { return promise->sent; }
+    };
+    Awaiter yield_value(Y value) {
+        yielded = value;
+        return {{}, this};
+    }
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { throw; }
+};
+
+// helper: Coroutine
+// Owns a frame that yields once. Its `co_yield` gives true unless it is aborted.
+template <class Y> class Coroutine {
+  public:
+    struct promise_type : Promise<Y, bool> {
+        Coroutine get_return_object() { return Coroutine(Handle::from_promise(*this)); }
+    };
+    Coroutine() = default;
+    Coroutine(Coroutine&& other) : handle(other.handle) { other.handle = nullptr; }
+    ~Coroutine() { if (handle) handle.destroy(); }
+    void operator=(Coroutine&& other) {
+        handle = other.handle;
+        other.handle = nullptr;
+    }
+    Y begin() {
+        handle.resume();
+        return handle.promise().yielded;
+    }
+    void close(bool aborted) {
+        Coroutine closing(static_cast<Coroutine&&>(*this));
+        closing.handle.promise().sent = !aborted;
+        closing.handle.resume();
+    }
+
+  private:
+    using Handle = std::coroutine_handle<promise_type>;
+    explicit Coroutine(Handle handle) : handle(handle) {}
+    Handle handle;
+};
+
+// helper: Generator
+template <class Y, class S> struct Generator {
+    struct promise_type : Promise<Y, S> {
+        bool running = false;
+        Generator get_return_object() { return {this}; }
+        static void* operator new(size_t size) { return allocate(size); }
+        static void operator delete(void*) {}
+    };
+    promise_type* promise;
+    bool operator==(const Generator&) const = default;
+    // Points at what it yields next, or is null if it has finished.
+    Y* resume(S sent) const {
+        auto handle = std::coroutine_handle<promise_type>::from_promise(*promise);
+        if (promise->running) trap("reentered");
+        if (handle.done()) return nullptr;
+        promise->running = true;
+        promise->sent = sent;
+        handle.resume();
+        promise->running = false;
+        return handle.done() ? nullptr : &promise->yielded;
+    }
+};
+
+// helper: Text ending trace
+// Values as Proofload prints them.
+struct Text {
+    char* bytes = nullptr;
+    u64 length = 0, capacity = 0;
+    const char* string() const { return length ? bytes : ""; }
+    [[gnu::noinline]] void add(const char* part) {
+        u64 end = length + strlen(part);
+        if (end >= capacity) bytes = static_cast<char*>(realloc(bytes, capacity = 2 * end + 64));
+        strcpy(bytes + length, part);
+        length = end;
+    }
+    [[gnu::noinline]] void integer(long long value, const char* suffix) {
+        char digits[32];
+        snprintf(digits, sizeof digits, "%lld%s", value, suffix);
+        add(digits);
+    }
+    // The fewest digits that read back as `x`; of two such numbers, the nearer or else the larger.
+    [[gnu::noinline]] void real(double x, bool single) {
+        if (x != x) return add("nan");
+        if (__builtin_signbit(x)) add("-"), x = -x;
+        if (x == 0 || __builtin_isinf(x)) return add(x == 0 ? "0.0" : "inf");
+        char exact[64], text[64];
+        snprintf(exact, sizeof exact, "%.40e", x);
+        exact[1] = exact[0];
+        long long low = 0;
+        for (int n = 1, scale = atoi(exact + 43);; n++, scale--) {
+            low = 10 * low + (exact[n] - '0');
+            for (int other = 0; other < 2; other++) {
+                long long candidate = low + ((exact[n + 1] >= '5') ^ other);
+                snprintf(text, sizeof text, "%llde%d", candidate, scale);
+                double back = single ? strtof(text, nullptr) : strtod(text, nullptr);
+                if (back == x) return decimal(candidate, scale);
+            }
+        }
+    }
+    [[gnu::noinline]] void decimal(long long number, int scale) {
+        for (; number % 10 == 0; number /= 10) scale++;
+        char digits[24], text[64];
+        int count = snprintf(digits, sizeof digits, "%lld", number), point = count + scale;
+        if (point < -3 || point > 16)
+            snprintf(text, sizeof text, "%c%s%se%d", *digits, count > 1 ? "." : "", digits + 1, point - 1);
+        else if (point <= 0) snprintf(text, sizeof text, "0.%.*s%s", -point, "000", digits);
+        else if (scale >= 0) snprintf(text, sizeof text, "%s%.*s.0", digits, scale, "000000000000000");
+        else snprintf(text, sizeof text, "%.*s.%s", point, digits, digits + point);
+        add(text);
+    }
+    void put(bool x) { add(x ? "true" : "false"); }
+    void put(u8 x) { integer(i8(x), "_i8"); }
+    void put(u16 x) { integer(i16(x), "_i16"); }
+    void put(u32 x) { integer(i32(x), "_i32"); }
+    void put(u64 x) { integer(i64(x), ""); }
+    void put(float x) { real(x, true), add("_f32"); }
+    void put(double x) { real(x, false); }
+    template <class T> [[gnu::noinline]] void put(const T& x) { x.spell(*this); }
+    void fields() { add("()"); }
+    void fields(const auto& first, const auto&... rest) {
+        add("("), put(first), ((add(", "), put(rest)), ...), add(")");
+    }
+    void variant(const char* name) { add(name); }
+    void variant(const char* name, const auto& payload) { add(name), fields(payload); }
+};
+static Text ending, trace;
+
+// helper: emit
+template <class T> [[gnu::noinline]] void emit(T value) {
+    trace.add(trace.length > 1 ? ", " : "");
+    trace.put(value);
+}
+
+// helper: returned
+template <class T> void returned(T value) { ending.put(value); }
+
+// helper: threw
+template <class T> void threw(T value) { ending.add("throw "), ending.put(value); }
+
+// helper: failed report
+static bool failed;
+[[gnu::noinline]] static void report(const char* step, const char* expected_ending, const char* expected_trace) {
+    printf("%s => %s%s%s\n", step, ending.string(), trace.length ? " emits " : "", trace.string());
+    fflush(stdout);
+    if ((*expected_ending && strcmp(expected_ending, ending.string()) != 0) ||
+        (*expected_trace && strcmp(expected_trace, trace.string()) != 0)) {
+        fprintf(stderr, "%s: expected %s %s\n", step, expected_ending, expected_trace);
+        failed = true;
+    }
+    ending.length = trace.length = 0;
+}
+
+// helper: skip_step
+static void skip_step(void (*reset)(), const char* step, const char* expected_ending, const char* expected_trace) {
+    ending.add("limit");
+    report(step, expected_ending, expected_trace);
+    reset();
+}
+
+// helper: run_step
+[[gnu::noinline]] static void run_step(void (*reset)(), const char* step, const char* expected_ending,
+                                       const char* expected_trace, void (*call)()) {
+    trace.add("[");
+    try {
+        call();
+    } catch (Trap& caught) {
+        ending.add("trap "), ending.add(caught.kind);
+        reset();
+    }
+    trace.add("]");
+    report(step, expected_ending, expected_trace);
+}
+
+// helper: run_all
+#include <pthread.h>
+
+// A thread, for the sake of a stack that holds deep recursion.
+static int run_all(void (*steps)()) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 1 << 29);
+    pthread_t thread;
+    auto start = [](void* steps) -> void* { return (*static_cast<void (**)()>(steps))(), nullptr; };
+    if (pthread_create(&thread, &attributes, start, &steps) != 0) return perror("pthread_create"), 2;
+    pthread_join(thread, nullptr);
+    return failed;
+}
+

@@ -1,0 +1,53 @@
+//! Identifiers. Each is a prefix and a number, which make it unique and keep it apart from keywords
+//! and helpers, and then what is harmless of the name in the file.
+
+use cranelift_entity::EntityRef;
+use proofload_ir::{Block, Body, DeclId, FuncId, GlobalId, Name, Program, Slot, Type, Value};
+
+/// How much of a name is kept.
+const LONGEST_HINT: usize = 32;
+
+pub(crate) fn decl(program: &Program, id: DeclId) -> String {
+    identifier("Type", id.index(), Some(&program.decls[id].name))
+}
+
+/// A field or variant of `owner`, which may be a tuple.
+pub(crate) fn member(program: &Program, owner: Type, position: u32) -> String {
+    let name = program.decl_of(owner).map(|(decl, _)| &decl.members[position as usize].name);
+    identifier("m", position as usize, name)
+}
+
+pub(crate) fn global(program: &Program, id: GlobalId) -> String {
+    identifier("g", id.index(), Some(&program.globals[id].name))
+}
+
+pub(crate) fn func(program: &Program, id: FuncId) -> String {
+    identifier("fn", id.index(), Some(&program.funcs[id].name))
+}
+
+pub(crate) fn value(body: &Body, value: Value) -> String {
+    identifier("v", value.index(), body.names.values[value].as_ref())
+}
+
+pub(crate) fn slot(body: &Body, slot: Slot) -> String {
+    identifier("s", slot.index(), body.names.slots[slot].as_ref())
+}
+
+pub(crate) fn block(body: &Body, block: Block) -> String {
+    identifier("b", block.index(), body.names.blocks[block].as_ref())
+}
+
+pub(crate) fn type_param(position: usize) -> String {
+    format!("T{position}")
+}
+
+pub(crate) fn type_params(count: usize) -> impl Iterator<Item = String> {
+    (0..count).map(type_param)
+}
+
+fn identifier(prefix: &str, number: usize, name: Option<&Name>) -> String {
+    let hint: String = name.iter().flat_map(|name| name.chars()).take(LONGEST_HINT).collect();
+    // C++ reserves names with two underscores in a row.
+    let words = hint.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold(format!("{prefix}{number}"), |identifier, word| identifier + "_" + word)
+}

@@ -1,0 +1,57 @@
+//! The choices among ways to say a thing.
+//!
+//! Each holds for a whole program and depends on the seed alone, so it survives reduction.
+
+/// Which way each choice goes. For seed 0 all are false.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    /// A run's arguments are literals in sight of the optimizer, which may fold the whole run.
+    pub(crate) literal_inputs: bool,
+    /// Julia: every address is an object, even one that its block only loads and stores through.
+    pub(crate) address_objects: bool,
+    /// Julia: a thrown value is returned, in a union with the result.
+    pub(crate) returned_errors: bool,
+    /// Julia: a `try` covers its whole block, so values defined there cross the handler.
+    pub(crate) wide_try: bool,
+    /// Julia: a slot that is never unset is a variable that may be undefined.
+    pub(crate) undefined_slots: bool,
+    /// Julia: type arguments are left to dispatch where the arguments determine them.
+    pub(crate) inferred_types: bool,
+    /// Julia: functions declare their result types.
+    pub(crate) declared_results: bool,
+    /// `select` evaluates both sides (`ifelse`), or indexes an array of the two.
+    pub(crate) eager_select: bool,
+    /// C++: an enum's payloads stand side by side, in no union.
+    pub(crate) flat_enums: bool,
+    /// C++: functions have external linkage, so their signatures must stay.
+    pub(crate) external_linkage: bool,
+    /// C++: all values are declared at the top of their function.
+    pub(crate) hoisted_locals: bool,
+    /// C++: the `co_yield` of a `coro` stands in the condition of an `if`.
+    pub(crate) yield_in_condition: bool,
+}
+
+impl Style {
+    pub(crate) fn new(seed: u64) -> Self {
+        // The high bits of a product with the golden ratio vary even over small seeds.
+        let mut bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut quarters = |chances: u64| {
+            bits = bits.rotate_left(2);
+            bits & 3 >= 4 - chances
+        };
+        Self {
+            literal_inputs: quarters(1),
+            address_objects: quarters(1),
+            returned_errors: quarters(1),
+            wide_try: quarters(2),
+            undefined_slots: quarters(2),
+            inferred_types: quarters(2),
+            declared_results: quarters(1),
+            eager_select: quarters(1),
+            flat_enums: quarters(1),
+            external_linkage: quarters(1),
+            hoisted_locals: quarters(1),
+            yield_in_condition: quarters(1),
+        }
+    }
+}
