@@ -15,7 +15,7 @@ use crate::fragments::Weights;
 use crate::functions::{Effects, Membership, Routine};
 use crate::palette::Palette;
 use crate::scope::{Mark, Scope};
-use crate::{Feature, Generated, Settings, Use};
+use crate::{Feature, Generated, Idiom, Settings, Use};
 
 pub(crate) type Values = SmallVec<[Value; 8]>;
 pub(crate) type TypeVec = SmallVec<[Type; 8]>;
@@ -37,6 +37,7 @@ pub(crate) struct Composer<'a> {
     pub(crate) dice: Dice,
     pub(crate) features: Features,
     pub(crate) weights: Weights,
+ pub(crate) idioms: &'a [Idiom],
     /// How many instructions have been written, in all bodies.
     pub(crate) written: usize,
     /// How many the program should have.
@@ -116,7 +117,7 @@ impl Draft<'_> {
 }
 
 impl<'a> Composer<'a> {
-    pub(crate) fn new(bytes: &'a [u8], settings: &Settings) -> Self {
+    pub(crate) fn new(bytes: &'a [u8], settings: &'a Settings) -> Self {
         // The steps are written in a draft too, which is never finished.
         let kind = Kind::Func { throws: None, result: Type::UNIT };
         let mut draft = Draft::new(Definition::Redefinition(0), kind, &[]);
@@ -137,7 +138,8 @@ impl<'a> Composer<'a> {
             dice,
             features,
             weights,
-            written: 0,
+ idioms: &settings.idioms,
+ written: 0,
             pages,
             uses: Vec::new(),
         }

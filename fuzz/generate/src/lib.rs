@@ -22,6 +22,7 @@ mod feature;
 mod flow;
 mod fragments;
 mod functions;
+mod idiom;
 mod literals;
 mod mutate;
 mod observe;
@@ -38,6 +39,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 pub use feature::{Feature, UnknownFeature};
+pub use idiom::Idiom;
 pub use mutate::{crossover, mutate};
 pub use settings::{Settings, Switch};
 

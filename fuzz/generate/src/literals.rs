@@ -71,7 +71,7 @@ impl Composer<'_> {
         }
     }
 
-    fn relative_of(&self, n: i64, width: i64) -> i64 {
+    pub(crate) fn relative_of(&self, n: i64, width: i64) -> i64 {
         let (next, previous) = (n.wrapping_add(1), n.wrapping_sub(1));
         self.dice.pick(&[n, n, next, previous, n.wrapping_neg(), !n, width.wrapping_sub(n)])
     }

@@ -79,6 +79,15 @@ impl Composer<'_> {
         self.palette.scalars = scalars;
     }
 
+    /// Whether the program's features allow a type, be it in the palette or not.
+    pub(crate) fn allows_scalar(&self, ty: ScalarType) -> bool {
+        match ty {
+            ScalarType::Bool | ScalarType::I64 => true,
+            ScalarType::F32 | ScalarType::F64 => self.has(Feature::Floats),
+            _ => self.has(Feature::NarrowIntegers),
+        }
+    }
+
     pub(crate) fn any_scalar_type(&self) -> ScalarType {
         self.dice.pick(&self.palette.scalars)
     }

@@ -1,6 +1,8 @@
 //! What users can ask of the generator.
 
-use crate::Feature;
+use std::sync::Arc;
+
+use crate::{Feature, Idiom};
 use crate::dice::{Dice, PAGE};
 use crate::feature::Features;
 
@@ -10,6 +12,8 @@ use crate::feature::Features;
 pub struct Settings {
     /// About how many instructions a program has, on average.
     pub size: usize,
+    /// Expressions to make often, besides all others. There are none by default.
+    pub idioms: Arc<[Idiom]>,
     on: Features,
     off: Features,
 }
@@ -28,7 +32,7 @@ pub enum Switch {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: 250, on: Features::default(), off: Features::default() }
+        Self { size: 250, idioms: Arc::default(), on: Features::default(), off: Features::default() }
     }
 }
 

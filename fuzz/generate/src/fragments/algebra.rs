@@ -89,10 +89,30 @@ impl Composer<'_> {
         let x = self.term(alphabet, depth.saturating_sub(1));
         let y = match self.dice.below(10) {
             0..=4 => self.literal(alphabet.ty),
-            5..=8 => self.dice.pick(&alphabet.variables),
+            5..=7 => self.dice.pick(&alphabet.variables),
+            8 => self.counterpart(alphabet, x),
             _ => self.term(alphabet, depth.saturating_sub(1)),
         };
         if self.dice.chance(22) { (y, x) } else { (x, y) }
+    }
+
+    /// A term of the same shape as `term`, with another operation or the other variable.
+    fn counterpart(&mut self, alphabet: &Alphabet, term: Value) -> Value {
+        let [x, y] = alphabet.variables;
+        let body = &self.draft.body;
+        let Some(inst) = body.def_inst(term).filter(|_| term != x && term != y) else { return y };
+        let (op, mut args) = (body[inst].op, Values::from_slice(&body[inst].args));
+        match op {
+            Op::Binary(old) if self.dice.chance(60) && !old.is_comparison() => {
+                let new = self.dice.find(total_ops(alphabet.ty), |new| new != old && alphabet.ops.contains(&new));
+                self.binary(new.unwrap_or(self.dice.pick(total_ops(alphabet.ty))), args[0], args[1])
+            }
+            Op::Unary(_) | Op::Binary(_) if self.ty(args[0]) == self.ty(x) => {
+                args[0] = if args[0] == x { y } else { x };
+                self.op(op, &args, self.ty(term))
+            }
+            _ => y,
+        }
     }
 
     fn predicate(&mut self, alphabet: &Alphabet, depth: u32) -> Value {
@@ -167,7 +187,7 @@ impl Composer<'_> {
     }
 
     /// An operation that is easily mistaken for `op`.
-    fn twin(&mut self, op: BinaryOp, operand: Value) -> BinaryOp {
+    pub(super) fn twin(&mut self, op: BinaryOp, operand: Value) -> BinaryOp {
         let ty = self.scalar_type(operand);
         let pairs = [(Add, CheckedAdd), (Sub, CheckedSub), (Mul, CheckedMul)];
         match pairs.into_iter().find(|pair| pair.0 == op || pair.1 == op) {

@@ -14,6 +14,7 @@ mod closures;
 mod coroutines;
 mod cycles;
 mod generators;
+mod idioms;
 mod loops;
 mod memory;
 mod ranges;
@@ -56,7 +57,8 @@ const FRAGMENTS: &[Fragment] = fragments! {
     selection             Arithmetic          4  Pure    FLAT;
     division              Arithmetic          4  Pure    FLAT;
     emission              Arithmetic          4  Emits   FLAT;
-    algebra               Algebra            26  Pure    FLAT;
+    algebra               Algebra            20  Pure    FLAT;
+    idioms                Algebra            20  Pure    FLAT;
     constant_expression   Algebra             4  Pure    FLAT;
     repetition            Redundancy          9  Pure    FLAT;
     range_probe           Ranges             10  Pure    FLAT;

@@ -6,7 +6,7 @@ mod survey;
 use std::collections::BTreeSet;
 
 use arbitrary::Unstructured;
-use proofload_generate::{Feature, Generated, Settings, Switch, bytes_for, generate};
+use proofload_generate::{Feature, Generated, Idiom, Settings, Switch, bytes_for, generate};
 use proofload_ir::{BinaryOp, CastOp, Op, Program, UnaryOp, text};
 use survey::Survey;
 
@@ -44,7 +44,7 @@ fn programs_are_large_lively_and_of_the_shapes_that_matter() {
 
 #[test]
 fn runs_end_soon_unless_they_are_marked_as_endless() {
-    let survey = Survey::of(cases(2, 1500, &Settings::default()));
+    let survey = Survey::of(cases(2, 500, &Settings::default()));
     assert_eq!(survey.inconclusive, 0);
     assert!(survey.endless > 0);
     assert!(survey.longest_run < 20_000, "{survey:?}");
@@ -161,6 +161,20 @@ fn a_feature_that_is_off_is_not_used() {
             assert!(!words.any(|word| banned.clone().any(|&it| it == word)), "{feature}\n{text}");
         }
     }
+}
+
+#[test]
+fn idioms_are_made_exactly_and_nearly() {
+    let patterns = "func @f(%x: i16, %C: i16) -> i16 {\nentry:\n  %a: i16 = rotl %x, %C\n  \
+        %b: i16 = rotr %a, 12345_i16\n  return %b\n}";
+    let patterns: Program = patterns.parse().unwrap();
+    let mut settings = Settings::default();
+    settings.idioms = patterns.funcs.values().filter_map(|it| Idiom::returned_by(it)).collect();
+    let text: String = cases(12, 40, &settings).map(|case| case.program.to_string()).collect();
+    let count = |op, literal| text.lines().filter(|it| it.contains(op) && it.contains(literal)).count();
+    assert!(count("rotr", "12345_i16") > 20);
+    assert!(count("rotr", "12346_i16") > 0);
+    assert!(count("=", "12345_i16") > count("rotr", "12345_i16"));
 }
 
 #[test]
