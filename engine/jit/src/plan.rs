@@ -12,9 +12,11 @@ use crate::liveness::{Liveness, calls, ends_in_call};
 
 /// The words before a frame's values: the address of a link, and the state.
 const FRAME_HEADER: usize = 2;
-/// The most that one check charges. Compiled code must never seem to take a hundred times the steps
-/// that it does, and a loop may be left at once.
-const LARGEST_CHARGE: u32 = 32;
+/// The most that is charged for a round of a loop before it is known to be taken. Compiled code must
+/// never seem to take a hundred times the steps that it does.
+const LARGEST_ADVANCE: u32 = 32;
+/// So many steps in a row get a check of their own, so that steps bound a run's time.
+const LONG_STRETCH: u32 = 256;
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -69,8 +71,8 @@ impl Plan {
             && !body.layout.iter().any(|&block| ends_in_call(&body[block].term.op))
     }
 
-    /// The steps to charge on entering the function, and on entering each block that starts a
-    /// cycle: the length of the shortest way round it. Other blocks charge nothing.
+    /// The steps to charge on entering the function, and on entering each block. A block that starts
+    /// a cycle charges the shortest way round it, and one that ends a long stretch charges that.
     pub(crate) fn charges(&self) -> (u32, SecondaryMap<Block, u32>) {
         let (body, cfg) = (&self.function.body, &self.cfg);
         let preds = |block, retreating: bool| {
@@ -78,16 +80,18 @@ impl Plan {
             all.filter(move |&pred| cfg.is_retreating(pred, block) == retreating)
         };
         // The fewest steps from the last check to the end of each block.
-        let mut since = SecondaryMap::<Block, u32>::new();
+        let (mut since, mut charges) = (SecondaryMap::<Block, u32>::new(), SecondaryMap::new());
         for &block in cfg.order() {
-            let checks = preds(block, true).next().is_some();
-            let before = preds(block, false).map(|pred| since[pred]).min().filter(|_| !checks);
-            let own = u32::try_from(body[block].insts.len()).unwrap_or(u32::MAX) + 1;
-            since[block] = (before.unwrap_or(0) + own).min(LARGEST_CHARGE);
+            let starts_cycle = preds(block, true).next().is_some();
+            let before =
+                preds(block, false).map(|pred| since[pred]).min().filter(|_| !starts_cycle);
+            let steps = before.unwrap_or(0) + body[block].insts.len() as u32 + 1;
+            (since[block], charges[block]) =
+                if steps < LONG_STRETCH { (steps, 0) } else { (1, steps) };
         }
-        let mut charges = SecondaryMap::new();
         for &block in cfg.order() {
-            charges[block] = preds(block, true).map(|pred| since[pred]).min().unwrap_or(0);
+            let round = preds(block, true).map(|pred| since[pred]).min().unwrap_or(0);
+            charges[block] += round.min(LARGEST_ADVANCE);
         }
         (if self.frame.is_some() { 1 } else { since[body.entry()] }, charges)
     }

@@ -1,10 +1,16 @@
-//! The engine against the corpus and the interpreter.
+//! The engine on the corpus, at its limits and through its interface.
 
+mod closures;
 mod corpus;
+mod interface;
+mod limits;
+mod unchecked;
 
-use proofload_engine::{Codegen, CodegenLevel, Collector, Engine, Options, RegisterAllocator};
-use proofload_interp::Interpreter;
-use proofload_ir::{Limits, Step, text};
+use std::fs;
+use std::path::Path;
+
+use proofload_engine::{Engine, Execution, Options};
+use proofload_ir::{Callee, Data, Exit, Limits, Step, text};
 use proofload_opt::Level;
 use proofload_verifier::Verified;
 
@@ -22,53 +28,59 @@ fn options(level: Level) -> Options {
     options
 }
 
-/// The quickest to compile, with every choice the other way than by default.
-fn contrary() -> Codegen {
-    let mut codegen = Codegen::default();
-    (codegen.level, codegen.allocator) = (CodegenLevel::None, RegisterAllocator::SinglePass);
-    (codegen.verify, codegen.baseline_cpu, codegen.spill_aggregates) = (true, true, true);
-    codegen
+/// An engine for a program whose `@main` takes numbers.
+struct Harness {
+    program: Verified,
+    engine: Engine,
+    limits: Limits,
 }
 
-/// Takes the steps of `source` under each collector and both kinds of code, at two levels. Each run
-/// must meet its expectation, or without one agree with the interpreter.
-fn check(name: &str, source: &str) {
-    let program = verified(source);
-    for level in [Level::O0, Level::O2] {
-        for codegen in [options(level).codegen, contrary()] {
-            for collector in [Collector::Normal, Collector::Stress] {
-                let mut options = options(level);
-                (options.codegen, options.collector) = (codegen, collector);
-                take_steps(name, &program, Engine::new(&program, options).unwrap());
+impl Harness {
+    fn new(source: &str, level: Level) -> Self {
+        let program = verified(source);
+        let engine = Engine::new(&program, options(level)).unwrap();
+        Self { program, engine, limits: Limits::default() }
+    }
+
+    fn callee(&self, name: &str) -> Callee {
+        self.program.find_func(name).unwrap().into()
+    }
+
+    fn run(&mut self, args: &[i64]) -> Execution {
+        self.engine.run(self.callee("main"), &numbers(args), &self.limits).unwrap()
+    }
+
+    fn exit(&mut self, args: &[i64]) -> Exit {
+        self.run(args).outcome.exit
+    }
+
+    /// Takes the program's `redefine` steps.
+    fn redefine(&mut self) {
+        for step in &self.program.steps {
+            if let Step::Redefine(func, function) = step {
+                self.engine.redefine(*func, function.clone()).unwrap();
             }
         }
     }
 }
 
-fn take_steps(name: &str, program: &Verified, mut engine: Engine) {
-    let mut interpreter =
-        program.runs().any(|run| run.expectation.is_none()).then(|| Interpreter::new(program));
-    let limits = Limits::default();
-    for step in &program.steps {
-        match step {
-            Step::Redefine(func, function) => {
-                engine.redefine(*func, function.clone()).unwrap();
-                interpreter.iter_mut().for_each(|it| it.redefine(*func, function.clone()));
-            }
-            Step::Run(run) => {
-                let reference = interpreter
-                    .as_mut()
-                    .map(|it| it.run(run.callee, &run.args, &limits).unwrap().outcome);
-                let expected = run.expectation.clone().or(reference.map(Into::into)).unwrap();
-                let outcome = engine.run(run.callee, &run.args, &limits).map(|it| it.outcome);
-                assert!(
-                    outcome.as_ref().is_ok_and(|outcome| expected.is_met_by(outcome)),
-                    "{name}: @{}{:?} gave {outcome:?}, not {expected:?}, under {:?}",
-                    program.funcs[run.callee.func].name,
-                    run.args,
-                    engine.options(),
-                );
-            }
-        }
-    }
+fn numbers(numbers: &[i64]) -> Vec<Data> {
+    numbers.iter().map(|&number| number.into()).collect()
+}
+
+fn returns(number: i64) -> Exit {
+    Exit::Return(number.into())
+}
+
+/// The text of each file in a folder of the corpus, with its name.
+fn corpus(folder: &str) -> Vec<(String, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus").join(folder);
+    let read = |entry: std::io::Result<fs::DirEntry>| {
+        let path = entry.unwrap().path();
+        (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap())
+    };
+    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(read).collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
 }
