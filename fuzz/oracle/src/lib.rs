@@ -1,1 +1,41 @@
 //! The checks that decide whether Proofload's engine got a program wrong.
+//!
+//! [`Checker::check`] is the one check behind every driver. It verifies the IR after each pass,
+//! compares native code with the [`Reference`] interpreter run by run, and then asks whichever of
+//! the [`SAMPLED`] oracles the [`Config`] names.
+
+mod case;
+mod check;
+mod config;
+mod coverage;
+mod difference;
+mod draw;
+mod execute;
+mod failure;
+mod isolation;
+mod native;
+mod optimized_file;
+mod outside;
+mod panics;
+mod recipe;
+mod reference;
+mod sampled;
+mod subject;
+mod tally;
+mod watch;
+
+pub use case::Case;
+pub use check::{Checker, Verdict};
+pub use config::{Config, ConfigError, config_line, pick};
+pub use execute::{Backend, Counts, RunReport};
+pub use failure::{Failure, oracle};
+pub use isolation::Isolation;
+pub use optimized_file::optimized_file;
+pub use outside::Outside;
+pub use panics::catch_panic;
+pub use recipe::Recipe;
+pub use reference::Reference;
+pub use sampled::{SAMPLED, Sampled};
+pub use subject::Subject;
+pub use tally::{Tally, Totals};
+pub use watch::{Watch, current_stage};

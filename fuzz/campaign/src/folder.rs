@@ -1,0 +1,100 @@
+//! A campaign's folder.
+//!
+//! A file appears whole or not at all, and never in place of another's, so that any number of
+//! campaigns can share a folder and be killed at any moment.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use proofload_ir::text;
+use tempfile::NamedTempFile;
+
+use crate::Error;
+use crate::finding::signature_of;
+
+/// How much of a signature goes into a file's name.
+const MAX_STEM: usize = 80;
+
+/// Saves the text that `contents` gives for its path, under a name like `STEM.EXTENSION` that
+/// nothing in `folder` has.
+pub(crate) fn save_new(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    contents: impl Fn(&Path) -> String,
+) -> Result<PathBuf, Error> {
+    fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
+    let stem: String = stem.chars().map(safe).take(MAX_STEM).collect();
+    for attempt in 1_u32.. {
+        let number = if attempt == 1 { String::new() } else { format!("-{attempt}") };
+        let path = folder.join(format!("{stem}{number}.{extension}"));
+        if path.symlink_metadata().is_ok() {
+            continue;
+        }
+        let file = draft(&path, &contents(&path)).map_err(Error::at(&path))?;
+        match file.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => {}
+            Err(failed) => return Err(Error::at(&path)(failed.error)),
+        }
+    }
+    unreachable!("some name is free")
+}
+
+/// Puts `contents` in place of a file that this campaign saved.
+pub(crate) fn replace(path: &Path, contents: &str) -> Result<(), Error> {
+    let persist = |file: NamedTempFile| file.persist(path).map(drop).map_err(|failed| failed.error);
+    draft(path, contents).and_then(persist).map_err(Error::at(path))
+}
+
+/// A hidden file beside `path` that holds `contents`.
+fn draft(path: &Path, contents: &str) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(fs::Permissions::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder.unwrap_or(Path::new(".")))?;
+    file.write_all(contents.as_bytes())?;
+    file.as_file().sync_data()?;
+    Ok(file)
+}
+
+/// The `.pir` files in `folder` and below it, in order. Links to folders are not followed.
+///
+/// # Errors
+///
+/// If a folder cannot be read.
+pub fn pir_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(&folder).map_err(Error::at(&folder))? {
+            let entry = entry.map_err(Error::at(&folder))?;
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(path);
+            } else if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pir")) {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The signatures of the findings in `folder` and below it.
+///
+/// # Errors
+///
+/// If a folder or a file cannot be read.
+pub fn known_signatures(folder: &Path) -> Result<BTreeSet<String>, Error> {
+    let mut signatures = BTreeSet::new();
+    for path in pir_files(folder)? {
+        let bytes = fs::read(&path).map_err(Error::at(&path))?;
+        let text = text::decode(&bytes).map_err(io::Error::other).map_err(Error::at(&path))?;
+        signatures.extend(signature_of(&text).map(String::from));
+    }
+    Ok(signatures)
+}

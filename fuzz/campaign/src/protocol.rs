@@ -1,0 +1,120 @@
+//! What a worker and its parent say to each other: a line of JSON each, over a socket.
+//!
+//! Both ends are one executable, so the messages need no version.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::ops::Range;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use proofload_ir::{ConfigLine, Limits};
+use proofload_oracle::{Backend, Failure, Recipe, RunReport, Tally, Totals, Verdict};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Shard;
+
+/// The first message to a worker.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    #[serde(with = "LimitsOnWire")]
+    pub(crate) limits: Limits,
+    pub(crate) pass_command: Option<String>,
+}
+
+/// A job, and the CPU time that it, or each of its cases, may take.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub(crate) job: Job,
+    pub(crate) timeout: Option<Duration>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Job {
+    /// Answered by a [`Reply::Case`] for each, up to the first that fails, and a [`Reply::Batch`].
+    Cases { recipe: Recipe, seed: u64, shard: Shard, turns: Range<u64> },
+    /// Answered by [`Reply::Program`].
+    Generate { recipe: Recipe, seed: u64, case: u64 },
+    /// Answered by [`Reply::Verdict`].
+    Check { program: String, config: Lines },
+    /// Answered by a [`Reply::Run`] for each run, and a [`Reply::Verdict`].
+    Execute { program: String, config: Lines, backend: Backend },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Ready,
+    Case(Totals, Verdict),
+    /// The tally's totals have been sent case by case.
+    Batch(Box<Tally>, Usage),
+    Program(Result<String, Failure>),
+    Run(RunReport),
+    Verdict(Verdict),
+    /// The watchdog is ending the worker, for this reason.
+    Dying(Failure),
+}
+
+/// What a batch of cases cost.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub(crate) cpu: Duration,
+    pub(crate) resident_bytes: u64,
+}
+
+/// `config` lines, as a key and its words.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Lines(Vec<(String, Vec<String>)>);
+
+impl From<Vec<ConfigLine>> for Lines {
+    fn from(lines: Vec<ConfigLine>) -> Self {
+        Self(lines.into_iter().map(|line| (line.key, line.values)).collect())
+    }
+}
+
+impl From<Lines> for Vec<ConfigLine> {
+    fn from(lines: Lines) -> Self {
+        lines.0.into_iter().map(|(key, values)| ConfigLine { key, values }).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Limits")]
+struct LimitsOnWire {
+    steps: u64,
+    depth: u64,
+    heap: u64,
+    trace: u64,
+    type_size: u64,
+    type_depth: u64,
+}
+
+/// One end of the socket.
+#[derive(Debug)]
+pub(crate) struct Channel {
+    reader: BufReader<UnixStream>,
+    line: Vec<u8>,
+}
+
+impl Channel {
+    pub(crate) fn new(socket: UnixStream) -> Self {
+        Self { reader: BufReader::new(socket), line: Vec::new() }
+    }
+
+    pub(crate) fn socket(&self) -> &UnixStream {
+        self.reader.get_ref()
+    }
+
+    pub(crate) fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, message)?;
+        self.line.push(b'\n');
+        self.reader.get_ref().write_all(&self.line)
+    }
+
+    /// The next message. The other end closing is an error too.
+    pub(crate) fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        self.line.clear();
+        self.reader.read_until(b'\n', &mut self.line)?;
+        Ok(serde_json::from_slice(&self.line)?)
+    }
+}

@@ -1,0 +1,153 @@
+//! The one check.
+
+use proofload_engine::Engine;
+use proofload_ir::Limits;
+use proofload_opt::{Observer, Optimizer, Pass};
+use serde::{Deserialize, Serialize};
+
+use crate::native::Comparison;
+use crate::sampled::Evidence;
+use crate::watch::enter;
+use crate::{Config, Failure, Isolation, Outside, Reference, Subject, Watch};
+use crate::{catch_panic, oracle, outside};
+
+/// Puts programs through the oracles.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Checker {
+    /// What the reference interpreter may use on each run.
+    pub limits: Limits,
+    /// The pass that a config's `outside-pass` may name.
+    pub outside: Option<Outside>,
+    /// Present in a worker. Without it, only what the engine can vouch for is run.
+    pub isolation: Option<Isolation>,
+}
+
+/// What a check comes to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// No oracle objects.
+    Passed,
+    /// No oracle objects, but a limit stopped the reference on a run that should end.
+    Inconclusive(String),
+    /// The config asks for something that is not here.
+    Skipped(String),
+    /// An oracle objects.
+    Failed(Failure),
+    /// The check could not be carried out.
+    Error(String),
+}
+
+impl Checker {
+    /// Checks `subject` under `config`, and against its own expectations.
+    pub fn check(&self, subject: &Subject, config: &Config) -> Verdict {
+        match Reference::new(subject, &self.limits) {
+            Ok(reference) => self.check_against(subject, &reference, config, &mut ()),
+            Err(failure) => failure.into(),
+        }
+    }
+
+    /// [`Self::check`] with the interpreter's half done already, and with `observer` hearing of
+    /// every pass and rewrite.
+    pub fn check_against(
+        &self,
+        subject: &Subject,
+        reference: &Reference,
+        config: &Config,
+        observer: &mut dyn Observer,
+    ) -> Verdict {
+        let mut watch = Watch::new(observer);
+        match catch_panic(|| self.consult(subject, reference, config, &mut watch)) {
+            Ok(Ok(())) => reference.doubt(subject).map_or(Verdict::Passed, Verdict::Inconclusive),
+            Ok(Err(verdict)) => verdict,
+            Err(panic) => Failure { pass: watch.running().map(Into::into), ..panic }.into(),
+        }
+    }
+
+    fn consult(
+        &self,
+        subject: &Subject,
+        reference: &Reference,
+        config: &Config,
+        watch: &mut Watch,
+    ) -> Result<(), Verdict> {
+        let transformed = self.transform(subject, config)?;
+        let program = transformed.as_ref().unwrap_or(subject);
+        Comparison { checker: self, program, reference, config }.run(watch)?;
+        let evidence = Evidence { checker: self, subject: program, reference, config };
+        for oracle in &config.oracles {
+            enter(oracle.name);
+            (oracle.run)(&evidence)?;
+        }
+        Ok(())
+    }
+
+    /// `subject` as the pass command leaves it, if `config` names that.
+    ///
+    /// # Errors
+    ///
+    /// If the config names an outside pass that is not here, or the command fails.
+    pub fn transform(
+        &self,
+        subject: &Subject,
+        config: &Config,
+    ) -> Result<Option<Subject>, Verdict> {
+        let Some(name) = &config.outside_pass else { return Ok(None) };
+        match self.outside.as_ref().filter(|outside| outside.name() == name) {
+            Some(outside @ Outside::Command(command)) => {
+                enter(outside.name());
+                outside::transform(command, subject).map(Some)
+            }
+            Some(Outside::Pass(_)) => Ok(None),
+            None => Err(Verdict::Skipped(format!("the outside pass `{name}` was not given"))),
+        }
+    }
+
+    /// An optimizer for `subject` under `config`, faults and outside Rust pass included.
+    pub fn optimizer(&self, subject: &Subject, config: &Config) -> Optimizer {
+        let mut optimizer = Optimizer::new(subject, config.engine.optimizer.clone());
+        optimizer.plant(config.faults);
+        if let Some(pass) = self.outside_pass(config) {
+            optimizer.set_outside_pass(pass);
+        }
+        optimizer
+    }
+
+    fn outside_pass(&self, config: &Config) -> Option<Pass> {
+        match self.outside {
+            Some(Outside::Pass(pass)) if config.outside_pass.is_some() => Some(pass),
+            _ => None,
+        }
+    }
+
+    /// An engine for `subject` under `config`.
+    pub(crate) fn engine(&self, subject: &Subject, config: &Config) -> Result<Engine, Verdict> {
+        let options = config.engine.clone();
+        let engine = match (subject.source().filter(|_| !config.needs_isolation()), self.isolation)
+        {
+            (Some(source), _) => Engine::new(source, options),
+            (None, Some(isolation)) => {
+                isolation.engine(subject, options, config.faults, self.outside_pass(config))
+            }
+            (None, None) => {
+                let why = "planted faults, outside passes and lowered IR run only in a worker";
+                return Err(Verdict::Error(why.into()));
+            }
+        };
+        engine.map_err(|error| Failure::new(oracle::ENGINE_ERROR, error.to_string()).into())
+    }
+}
+
+impl Verdict {
+    /// The failure, if this is one.
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Self::Failed(failure) = self { Some(failure) } else { None }
+    }
+}
+
+impl From<Failure> for Verdict {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}

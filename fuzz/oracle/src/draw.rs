@@ -1,0 +1,92 @@
+//! Drawing a config, so that a campaign tests many engines rather than one.
+
+use arbitrary::{Result, Unstructured};
+use proofload_engine::{Codegen, CodegenLevel, Collector, RegisterAllocator};
+use proofload_opt::{CacheMode, Level, Options, Overrides, PASSES, Pass};
+
+use crate::Config;
+use crate::sampled::SAMPLED;
+
+impl Config {
+    /// How many bytes [`Self::draw`] reads at most.
+    pub const DRAWN_BYTES: usize = 64;
+
+    /// The config that `bytes` stand for. Any bytes serve, and missing ones count as zeros.
+    pub fn draw(bytes: &[u8]) -> Self {
+        Self::draw_from(&mut Unstructured::new(bytes)).expect("no choice is among nothing")
+    }
+
+    fn draw_from(u: &mut Unstructured) -> Result<Self> {
+        let mut config = Self::default();
+        for &oracle in SAMPLED {
+            if chance(u, oracle.percent)? {
+                config.oracles.push(oracle);
+            }
+        }
+        let engine = &mut config.engine;
+        engine.collector = if chance(u, 60)? { Collector::Stress } else { Collector::Normal };
+        // Code that neither meters nor counts is what `run` and `bench` time.
+        engine.metered = !chance(u, 10)?;
+        engine.counting = !chance(u, 20)?;
+        engine.codegen = codegen(u)?;
+        engine.optimizer = optimizer(u)?;
+        Ok(config)
+    }
+}
+
+/// Mostly Cranelift's cheapest settings: it takes most of a case's time, and is not the subject.
+fn codegen(u: &mut Unstructured) -> Result<Codegen> {
+    let mut codegen = Codegen::default();
+    codegen.level = weighted(
+        u,
+        &[(85, CodegenLevel::None), (12, CodegenLevel::Speed), (3, CodegenLevel::SpeedAndSize)],
+    )?;
+    codegen.allocator =
+        weighted(u, &[(85, RegisterAllocator::SinglePass), (15, RegisterAllocator::Backtracking)])?;
+    codegen.verify = chance(u, 5)?;
+    codegen.baseline_cpu = chance(u, 10)?;
+    codegen.spill_aggregates = chance(u, 15)?;
+    Ok(codegen)
+}
+
+fn optimizer(u: &mut Unstructured) -> Result<Options> {
+    let levels = [(74, Level::O2), (12, Level::Os), (8, Level::O1), (6, Level::O0)];
+    let mut options = Options::at(weighted(u, &levels)?);
+    options.cache = *u.choose(CacheMode::ALL)?;
+    let seed = u.arbitrary::<u8>()?.into();
+    let force = weighted(u, &[(70, 0), (20, 30), (10, 100)])?;
+    let refuse = weighted(u, &[(70, 0), (20, 10), (10, 40)])?;
+    if force > 0 || refuse > 0 {
+        options.gate.overrides = Overrides { seed, force, refuse };
+    }
+    if chance(u, 20)? {
+        options.passes = Some(passes(u, 16)?);
+    } else if chance(u, 25)? {
+        options.disabled = passes(u, 3)?;
+    }
+    Ok(options)
+}
+
+fn passes(u: &mut Unstructured, most: usize) -> Result<Vec<Pass>> {
+    (0..u.int_in_range(1..=most)?).map(|_| u.choose(PASSES).copied()).collect()
+}
+
+/// True so many times in a hundred, and for a zero byte only if always.
+fn chance(u: &mut Unstructured, percent: u8) -> Result<bool> {
+    Ok(hundredth(u)? >= 100 - percent)
+}
+
+/// One of `rows`, whose weights are percentages.
+fn weighted<T: Copy>(u: &mut Unstructured, rows: &[(u8, T)]) -> Result<T> {
+    let roll = hundredth(u)?;
+    let mut reached = 0;
+    let row = rows.iter().find(|(percent, _)| {
+        reached += percent;
+        roll < reached
+    });
+    Ok(row.expect("the weights add up to 100").1)
+}
+
+fn hundredth(u: &mut Unstructured) -> Result<u8> {
+    Ok((u16::from(u.arbitrary::<u8>()?) * 100 / 256) as u8)
+}

@@ -1,0 +1,105 @@
+//! Native code against the reference, run by run.
+
+use proofload_engine::{Engine, Error, Execution};
+use proofload_ir::{Exit, Limits, Run, Step};
+
+use crate::reference::{Judged, is_endless};
+use crate::watch::enter;
+use crate::{Checker, Config, Failure, Reference, Subject, Verdict, Watch, difference, oracle};
+
+pub(crate) struct Comparison<'a> {
+    pub(crate) checker: &'a Checker,
+    pub(crate) program: &'a Subject,
+    pub(crate) reference: &'a Reference,
+    pub(crate) config: &'a Config,
+}
+
+impl Comparison<'_> {
+    /// Limits are no part of the meaning, so a stop on the native side alone counts only if it
+    /// comes again with room to spare.
+    pub(crate) fn run(&self, watch: &mut Watch) -> Result<(), Verdict> {
+        let limits = self.reference.limits();
+        match self.replay(&limits, watch) {
+            Err(Verdict::Failed(failure)) if failure.oracle == oracle::LIMIT => {
+                self.replay(&self.reference.raised_limits(), watch)
+            }
+            result => result,
+        }
+    }
+
+    fn replay(&self, limits: &Limits, watch: &mut Watch) -> Result<(), Verdict> {
+        enter("engine");
+        let mut config = self.config.clone();
+        config.engine.metered |= self.program.runs().any(is_endless);
+        let mut engine = self.checker.engine(self.program, &config)?;
+        for (position, step) in self.program.steps.iter().enumerate() {
+            match step {
+                Step::Redefine(func, function) => {
+                    engine.redefine(*func, function.clone()).map_err(|e| refusal(&e, watch))
+                }
+                Step::Run(run) => {
+                    self.compare(&mut engine, run, self.reference.at(position), limits, watch)
+                }
+            }
+            .map_err(|failure| failure.at_step(position))?;
+        }
+        Ok(())
+    }
+
+    fn compare(
+        &self,
+        engine: &mut Engine,
+        run: &Run,
+        judged: &Judged,
+        limits: &Limits,
+        watch: &mut Watch,
+    ) -> Result<(), Failure> {
+        if judged.is_inconclusive(run) {
+            // The passes can still be verified, and the reference has reset its globals too.
+            engine.compile(run.callee, watch).map_err(|error| refusal(&error, watch))?;
+            engine.reset_globals();
+            return Ok(());
+        }
+        let limits = if is_endless(run) { &self.reference.limits() } else { limits };
+        let native = engine.run_observed(run.callee, &run.args, limits, watch);
+        let native = native.map_err(|error| refusal(&error, watch))?;
+        self.same_outcome(run, judged, &native)?;
+        self.no_more_objects(run, judged, &native)
+    }
+
+    fn same_outcome(&self, run: &Run, judged: &Judged, native: &Execution) -> Result<(), Failure> {
+        let (expected, actual) = (&judged.outcome, &native.outcome);
+        if expected == actual {
+            return Ok(());
+        }
+        let oracle = if actual.exit == Exit::Limit { oracle::LIMIT } else { oracle::OUTCOME };
+        let expected = ("interpreter", &expected.exit, Some(&expected.trace[..]));
+        let message = difference::describe(self.program, run, expected, ("native code", actual));
+        Err(Failure::new(oracle, message))
+    }
+
+    /// An allocation may be hoisted above a trap, so only runs that return or throw are counted.
+    /// An outside pass is free to allocate.
+    fn no_more_objects(
+        &self,
+        run: &Run,
+        judged: &Judged,
+        native: &Execution,
+    ) -> Result<(), Failure> {
+        let (source, made) = (judged.objects, native.stats.objects);
+        if made <= source
+            || native.outcome.exit.resets_globals()
+            || self.config.outside_pass.is_some()
+        {
+            return Ok(());
+        }
+        let run = difference::call(self.program, run);
+        let message = format!("{run}\n  makes {source} objects unoptimized, and {made} optimized");
+        Err(Failure::new(oracle::ALLOCATIONS, message))
+    }
+}
+
+/// Why the engine would not go on.
+pub(crate) fn refusal(error: &Error, watch: &mut Watch) -> Failure {
+    watch.take_failure().unwrap_or_else(|| Failure::new(oracle::ENGINE_ERROR, error.to_string()))
+}

@@ -1,0 +1,91 @@
+//! Passes that are not Proofload's own.
+
+use std::io::{self, Write};
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use proofload_ir::{Program, Step, text};
+use proofload_opt::Pass;
+
+use crate::difference::clip;
+use crate::{Failure, Subject, Verdict, oracle};
+
+/// A pass under test that comes from the user. It runs before Proofload's own.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Outside {
+    /// Rust code, run on each function.
+    Pass(Pass),
+    /// A shell command that reads a whole program on standard input, and writes it back changed.
+    Command(String),
+}
+
+const COMMAND_NAME: &str = "pass-command";
+
+/// What `sh` exits with when it cannot run a command.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+
+impl Outside {
+    /// The name by which findings and their `config outside-pass` lines know it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pass(pass) => pass.name(),
+            Self::Command(_) => COMMAND_NAME,
+        }
+    }
+}
+
+/// What `command` makes of `program`.
+pub(crate) fn transform(command: &str, program: &Program) -> Result<Subject, Verdict> {
+    let input = Program { config: Vec::new(), ..program.clone() }.to_string();
+    let cannot_run =
+        |why| Verdict::Error(format!("cannot run the pass command `{command}`: {why}"));
+    let output = pipe(command, &input).map_err(|error| cannot_run(error.to_string()))?;
+    let said = clip(String::from_utf8_lossy(&output.stderr).trim());
+    let failure = match output.status.code() {
+        Some(code) if CANNOT_RUN.contains(&code) => return Err(cannot_run(said)),
+        Some(0) => match read_back(&output.stdout, program) {
+            Ok(subject) => return Ok(subject),
+            Err(failure) => failure,
+        },
+        _ => {
+            Failure::new(oracle::CRASH, format!("the command ended with {}\n{said}", output.status))
+        }
+    };
+    Err(failure.in_pass(COMMAND_NAME).into())
+}
+
+fn pipe(command: &str, input: &str) -> io::Result<Output> {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = shell.spawn()?;
+    let mut stdin = child.stdin.take().expect("it was piped");
+    thread::scope(|scope| {
+        // A command that stops reading is judged by what it writes.
+        scope.spawn(move || stdin.write_all(input.as_bytes()));
+        child.wait_with_output()
+    })
+}
+
+fn read_back(bytes: &[u8], original: &Program) -> Result<Subject, Failure> {
+    let ill_formed = |code: &str, why: String| Failure::new(oracle::VERIFIER, why).of_kind(code);
+    let text = text::decode(bytes).map_err(|error| ill_formed("syntax", error.to_string()))?;
+    let (program, map) = text::parse(&text)
+        .map_err(|error| ill_formed(error.reports()[0].code.name(), error.to_string()))?;
+    let subject = Subject::new(program).map_err(|errors| {
+        ill_formed(errors[0].code.name(), map.locate(&errors[0]).render("output", &text, false))
+    })?;
+    if !steps(&subject).eq(steps(original)) {
+        let why = "the output has other steps than the input, so the two cannot be compared";
+        return Err(ill_formed("steps", why.into()));
+    }
+    Ok(subject)
+}
+
+/// What a pass must keep of each step: its function, and a run's arguments.
+fn steps(program: &Program) -> impl Iterator<Item = impl PartialEq> {
+    program.steps.iter().map(|step| match step {
+        Step::Run(run) => (program.display(run.callee).to_string(), Some(run.args.clone())),
+        Step::Redefine(_, function) => (function.name.to_string(), None),
+    })
+}

@@ -1,0 +1,61 @@
+//! What a user fixes about generated cases.
+
+use proofload_generate::{Feature, Settings, Switch};
+use proofload_ir::ConfigLine;
+use serde::{Deserialize, Serialize};
+
+use crate::{Config, ConfigError, pick};
+
+/// What to ask of the generator, and which parts of the config not to draw. It holds names rather
+/// than handles, so that a record of it opens in any release.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// About how many instructions a program has, if not the generator's default.
+    pub size: Option<usize>,
+    /// Features that every program may use, and favours.
+    pub with: Vec<String>,
+    /// Features that no program uses.
+    pub without: Vec<String>,
+    /// The key and words of each `config` line that overrules the drawn config.
+    pinned: Vec<(String, Vec<String>)>,
+}
+
+impl Recipe {
+    /// Has `line` overrule every drawn config.
+    pub fn pin(&mut self, line: ConfigLine) {
+        self.pinned.push((line.key, line.values));
+    }
+
+    /// Checks every name in it.
+    ///
+    /// # Errors
+    ///
+    /// If a feature, or anything in a pinned line, is unknown.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        self.settings().and(self.overrule(Config::default())).map(drop)
+    }
+
+    /// The generator's settings.
+    ///
+    /// # Errors
+    ///
+    /// If a feature is unknown.
+    pub fn settings(&self) -> Result<Settings, ConfigError> {
+        let mut settings = Settings::default();
+        settings.size = self.size.unwrap_or(settings.size);
+        for (names, switch) in [(&self.with, Switch::On), (&self.without, Switch::Off)] {
+            for name in names {
+                let features = Feature::ALL.iter().map(|&feature| (feature.name(), feature));
+                settings.set(pick("feature", name, features)?, switch);
+            }
+        }
+        Ok(settings)
+    }
+
+    pub(crate) fn overrule(&self, drawn: Config) -> Result<Config, ConfigError> {
+        let lines = self.pinned.iter().cloned().map(|(key, values)| ConfigLine { key, values });
+        drawn.with_lines(&lines.collect::<Vec<_>>())
+    }
+}

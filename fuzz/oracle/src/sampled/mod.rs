@@ -1,0 +1,54 @@
+//! The oracles that cost enough to run on only a share of a campaign's cases.
+
+mod closure;
+mod optimized;
+mod round_trip;
+
+use proofload_ir::Program;
+use proofload_opt::Optimizer;
+
+use crate::{Checker, Config, Failure, Reference, Subject, optimized_file};
+
+/// The sampled oracles. `check` runs them all.
+pub const SAMPLED: &[Sampled] = &[
+    Sampled { name: round_trip::NAME, percent: 5, run: round_trip::check },
+    Sampled { name: optimized::NAME, percent: 20, run: optimized::check },
+    Sampled { name: closure::NAME, percent: 3, run: closure::check },
+];
+
+/// An oracle that runs where a config names it. Two with one name are the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampled {
+    /// Its name, in `config oracles` lines and in failures.
+    pub name: &'static str,
+    /// In how many of a hundred drawn configs it is.
+    pub percent: u8,
+    pub(crate) run: fn(&Evidence) -> Result<(), Failure>,
+}
+
+impl PartialEq for Sampled {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// A program whose passes have been verified, and whose native code agrees with the reference.
+pub(crate) struct Evidence<'a> {
+    pub(crate) checker: &'a Checker,
+    pub(crate) subject: &'a Subject,
+    pub(crate) reference: &'a Reference,
+    pub(crate) config: &'a Config,
+}
+
+impl Evidence<'_> {
+    /// A fresh optimizer like the engine's.
+    fn optimizer(&self) -> Optimizer {
+        self.checker.optimizer(self.subject, self.config)
+    }
+
+    /// The program with all that its runs reach optimized.
+    fn optimized(&self) -> Program {
+        let roots: Vec<_> = self.subject.runs().map(|run| run.callee.func).collect();
+        optimized_file(self.subject, self.optimizer(), &roots, &mut ()).expect("nothing stops it")
+    }
+}

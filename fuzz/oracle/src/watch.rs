@@ -1,0 +1,86 @@
+//! The observer that verifies the IR after every pass.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use proofload_ir::{Diagnostic, Form, text};
+use proofload_opt::{Observer, PassEvent, Rewrite, Stopped};
+use proofload_verifier::verify_function;
+
+use crate::{Failure, oracle};
+
+/// Where this process's latest check has got to. A watchdog on another thread reads it.
+static STAGE: Mutex<&str> = Mutex::new("");
+
+/// The pass or part of the engine that a check in this process last entered.
+pub fn current_stage() -> &'static str {
+    *STAGE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn enter(stage: &'static str) {
+    *STAGE.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+}
+
+/// Verifies what each pass leaves, and passes every event on to another observer.
+pub struct Watch<'a> {
+    inner: &'a mut dyn Observer,
+    running: Option<&'static str>,
+    failure: Option<Failure>,
+}
+
+impl<'a> Watch<'a> {
+    /// A watch in front of `inner`, which hears only of well-formed output.
+    pub fn new(inner: &'a mut dyn Observer) -> Self {
+        Self { inner, running: None, failure: None }
+    }
+
+    /// Why the optimizer was stopped, if it was this watch that stopped it.
+    pub fn take_failure(&mut self) -> Option<Failure> {
+        self.failure.take()
+    }
+
+    /// The pass that has begun and not ended, which after a panic is the one that raised it.
+    pub fn running(&self) -> Option<&'static str> {
+        self.running
+    }
+}
+
+impl Observer for Watch<'_> {
+    fn before_pass(&mut self, event: &PassEvent) {
+        self.inner.before_pass(event);
+        self.running = Some(event.pass);
+        enter(event.pass);
+    }
+
+    fn after_pass(&mut self, event: &PassEvent) -> Result<(), Stopped> {
+        if event.changed
+            && let Err(errors) =
+                verify_function(event.program, event.callee.func, event.function, Form::Lowered)
+        {
+            self.failure = Some(ill_formed(event, &errors[0]));
+            return Err(Stopped);
+        }
+        self.running = None;
+        enter("engine");
+        self.inner.after_pass(event)
+    }
+
+    fn rewrite(&mut self, rewrite: &Rewrite) {
+        self.inner.rewrite(rewrite);
+    }
+
+    fn wants_remarks(&self) -> bool {
+        self.inner.wants_remarks()
+    }
+
+    fn remark(&mut self, function: &str, pass: &'static str, remark: &str) {
+        self.inner.remark(function, pass, remark);
+    }
+}
+
+fn ill_formed(event: &PassEvent, error: &Diagnostic) -> Failure {
+    let mut program = event.program.clone();
+    program.funcs[event.callee.func] = Arc::new(event.function.clone());
+    let (pass, name, excerpt) = (event.pass, &event.function.name, text::explain(&program, error));
+    let message = format!("the pass `{pass}` left @{name} ill formed\n{excerpt}");
+    Failure::new(oracle::VERIFIER, message).in_pass(pass).of_kind(error.code.name())
+}

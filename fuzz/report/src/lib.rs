@@ -1,0 +1,15 @@
+//! Proofload's HTML pages: what the passes did, and what campaigns found.
+//!
+//! Each page is one file that needs no network. Whatever comes from a program or a compiler goes
+//! through one escaping function, and the page's policy forbids loading anything besides.
+
+mod campaigns;
+mod chart;
+mod graph;
+mod html;
+mod listing;
+mod merge;
+mod passes;
+
+pub use merge::{Merged, MergedGroup};
+pub use passes::PassRecorder;

@@ -1,0 +1,150 @@
+//! `proofload fuzz`.
+
+use std::io::{IsTerminal, stderr};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use proofload_campaign::{Campaign, Shard, Summary, known_signatures};
+
+use super::flags::{self, EngineFlags, GeneratorFlags};
+use super::output::thousands;
+use super::{Result, Status, interrupt, output, summary};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(30);
+const MAX_JOBS: usize = 1024;
+
+/// How far apart plain progress lines are, in seconds.
+const LINE_PERIOD: f64 = 10.0;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  proofload fuzz                                       for 30 seconds
+  proofload fuzz --time 1h --out nightly --known triaged
+  proofload fuzz --seed 7 --cases 100000 --shard 2/8
+  proofload fuzz --pass-command ./my-pass -O0")]
+pub(super) struct Args {
+    /// Stop after this long; with no limit given, 30s
+    #[arg(long, value_parser = flags::duration)]
+    time: Option<Duration>,
+    /// Stop after this many cases
+    #[arg(long, value_name = "N")]
+    cases: Option<u64>,
+    /// The seed of the cases; without it, one is drawn
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many workers run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The folder for findings and the campaign's record [default: findings, if there are any]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Stop at the first finding that is not known
+    #[arg(long)]
+    stop_at_first: bool,
+    /// Findings that match those in this folder do not fail the campaign
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
+    /// Check only the Ith of N shares of the cases
+    #[arg(long, value_name = "I/N", requires = "seed")]
+    shard: Option<Shard>,
+    /// The CPU time after which one case is a hang
+    #[arg(long, default_value = "10s", value_parser = flags::duration)]
+    timeout: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    generator: GeneratorFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result {
+        let campaign = self.campaign()?;
+        let mut harness = self.engine.harness();
+        harness.timeout = self.timeout;
+        note!("fuzzing with --seed {} --jobs {}", campaign.seed, campaign.jobs);
+        interrupt::listen();
+        let mut meter = Meter::new();
+        let result = campaign.run_with_progress(&harness, &mut |summary| {
+            meter.show(summary);
+            interrupt::poll()
+        });
+        drop(meter);
+        let summary = result?;
+        if self.json {
+            output::json(&summary);
+        } else {
+            summary::print(&summary, harness.outside());
+        }
+        Ok(Status::found_if(summary.new_findings().next().is_some()))
+    }
+
+    fn campaign(&self) -> Result<Campaign> {
+        let mut campaign = Campaign::new(self.seed.unwrap_or_else(flags::fresh_seed));
+        campaign.recipe = self.generator.recipe()?;
+        self.engine.lines()?.into_iter().for_each(|line| campaign.recipe.pin(line));
+        campaign.shard = self.shard.unwrap_or_default();
+        campaign.cases = self.cases;
+        campaign.time = self.time.or(self.cases.is_none().then_some(DEFAULT_TIME));
+        campaign.stop_at_first = self.stop_at_first;
+        campaign.jobs = self.jobs.or(thread::available_parallelism().ok()).unwrap_or(campaign.jobs);
+        if campaign.jobs.get() > MAX_JOBS {
+            return Err(format!("`--jobs` is at most {MAX_JOBS}").into());
+        }
+        if let Some(out) = &self.out {
+            (campaign.out, campaign.record) = (out.clone(), true);
+        }
+        for folder in &self.known {
+            campaign.known.extend(known_signatures(folder)?);
+        }
+        Ok(campaign)
+    }
+}
+
+/// A live line on a terminal, and plain lines elsewhere.
+struct Meter {
+    live: Option<ProgressBar>,
+    last_line: f64,
+    announced: usize,
+}
+
+impl Meter {
+    fn new() -> Self {
+        let live = stderr().is_terminal().then(ProgressBar::new_spinner);
+        Self { live, last_line: 0.0, announced: 0 }
+    }
+
+    fn show(&mut self, summary: &Summary) {
+        for group in summary.findings.iter().skip(self.announced) {
+            let announce = || note!("found {} in case {}", group.signature, group.first_case);
+            self.live.as_ref().map_or_else(announce, |bar| bar.suspend(announce));
+        }
+        self.announced = summary.findings.len();
+        let cases = summary.tally.totals.cases;
+        let line = format!(
+            "{:.0} s: {} cases ({} a second), {} findings",
+            summary.seconds,
+            thousands(cases),
+            thousands((cases as f64 / summary.seconds) as u64),
+            summary.findings.len(),
+        );
+        if let Some(bar) = &self.live {
+            bar.set_message(line);
+            bar.tick();
+        } else if summary.seconds >= self.last_line + LINE_PERIOD {
+            self.last_line = summary.seconds;
+            note!("{line}");
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.live.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,103 @@
+//! Reading programs from files, folders and standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use proofload_campaign::pir_files;
+use proofload_ir::text::{self, Report};
+use proofload_oracle::Subject;
+
+use super::Result;
+
+/// How many of a file's errors are shown.
+const SHOWN_ERRORS: usize = 10;
+
+/// A file that breaks a rule of the language, with its diagnostics rendered.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct IllFormed(String);
+
+/// The name by which messages know `path`.
+pub(super) fn name(path: &Path) -> String {
+    if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The files that `paths` name, with each folder replaced by the programs in it.
+pub(super) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() || is_stdin(path) {
+            files.push(path.clone());
+            continue;
+        }
+        let inside = pir_files(path)?;
+        if inside.is_empty() {
+            return Err(format!("{}: the folder holds no .pir files", path.display()).into());
+        }
+        files.extend(inside);
+    }
+    Ok(files)
+}
+
+/// The text of the file at `path`.
+pub(super) fn read(path: &Path) -> Result<String> {
+    let problem = |why: &dyn std::fmt::Display| format!("{}: {why}", name(path));
+    let bytes = read_bytes(path).map_err(|error| problem(&error))?;
+    Ok(text::decode(&bytes).map_err(|error| problem(&error))?)
+}
+
+/// Reads no more than it takes to know that a file is too large.
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let most = text::MAX_FILE_SIZE as u64;
+    let too_large =
+        || io::Error::other(format!("it is larger than the limit of {} MiB", most >> 20));
+    let source: Box<dyn Read> = if is_stdin(path) {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path)?;
+        if file.metadata()?.len() > most {
+            return Err(too_large());
+        }
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    source.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The well-formed program in the file at `path`.
+pub(super) fn load(path: &Path) -> Result<Subject> {
+    parse(path, &read(path)?)
+}
+
+/// The well-formed program in `source`, which is the text of the file at `path`.
+pub(super) fn parse(path: &Path, source: &str) -> Result<Subject> {
+    let (program, map) =
+        text::parse(source).map_err(|error| ill_formed(path, source, error.reports()))?;
+    if program.funcs.is_empty()
+        && program.decls.is_empty()
+        && program.globals.is_empty()
+        && program.steps.is_empty()
+    {
+        return Err(format!("{}: the file is empty: it declares nothing", name(path)).into());
+    }
+    Subject::new(program).map_err(|errors| {
+        let reports: Vec<_> = errors.iter().map(|error| map.locate(error)).collect();
+        ill_formed(path, source, &reports).into()
+    })
+}
+
+/// Colour is always written, and `note!` takes it out where it is not wanted.
+fn ill_formed(path: &Path, source: &str, reports: &[Report]) -> IllFormed {
+    let render = |report: &Report| report.render(&name(path), source, true).trim_end().to_owned();
+    let mut parts: Vec<_> = reports.iter().take(SHOWN_ERRORS).map(render).collect();
+    if reports.len() > SHOWN_ERRORS {
+        parts.push(format!("… and {} more errors", reports.len() - SHOWN_ERRORS));
+    }
+    IllFormed(parts.join("\n\n"))
+}

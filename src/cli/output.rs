@@ -1,0 +1,72 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::error::Error;
+use std::fmt;
+use std::io::{self, ErrorKind, Write};
+use std::process;
+
+use serde::Serialize;
+
+use super::Status;
+use super::input::IllFormed;
+
+/// The status that a shell gives a command which a closed pipe has ended.
+const CLOSED_PIPE: i32 = 141;
+
+/// `println!`, which ends the process quietly if the pipe is closed.
+macro_rules! say {
+    ($($format:tt)*) => {
+        $crate::cli::output::write(format_args!("{}\n", format_args!($($format)*)))
+    };
+}
+
+/// `eprintln!`, which never panics.
+macro_rules! note {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(anstream::stderr(), $($format)*);
+    }};
+}
+
+pub(super) fn write(text: fmt::Arguments) {
+    let mut stdout = io::stdout().lock();
+    // One write, since standard output would otherwise be flushed at each line of a program.
+    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => {}
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => process::exit(CLOSED_PIPE),
+        Err(error) => {
+            note!("error: cannot write to standard output: {error}");
+            process::exit(Status::Trouble as i32);
+        }
+    }
+}
+
+pub(super) fn json(value: &impl Serialize) {
+    say!("{}", serde_json::to_string_pretty(value).expect("every key is a string"));
+}
+
+/// Says why a job could not be done.
+pub(super) fn complain(error: &(dyn Error + 'static)) -> Status {
+    if error.is::<IllFormed>() {
+        note!("{error}");
+    } else {
+        note!("error: {error}");
+    }
+    Status::Trouble
+}
+
+/// `text` with each line moved right.
+pub(super) fn indent(text: &str) -> String {
+    let lines = text.trim_end().lines().map(|line| format!("    {line}").trim_end().to_owned());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `number` with its thousands set apart.
+pub(super) fn thousands(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `part` as a percentage of `whole`.
+pub(super) fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
