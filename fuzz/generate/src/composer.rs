@@ -37,7 +37,7 @@ pub(crate) struct Composer<'a> {
     pub(crate) dice: Dice,
     pub(crate) features: Features,
     pub(crate) weights: Weights,
- pub(crate) idioms: &'a [Idiom],
+    pub(crate) idioms: &'a [Idiom],
     /// How many instructions have been written, in all bodies.
     pub(crate) written: usize,
     /// How many the program should have.
@@ -138,8 +138,8 @@ impl<'a> Composer<'a> {
             dice,
             features,
             weights,
- idioms: &settings.idioms,
- written: 0,
+            idioms: &settings.idioms,
+            written: 0,
             pages,
             uses: Vec::new(),
         }

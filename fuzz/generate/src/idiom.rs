@@ -72,7 +72,8 @@ impl Idiom {
             },
             ValueDef::Result(inst) => {
                 let (op, depth_left) = (body[inst].op, depth_left.checked_sub(1)?);
-                matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Cast(_) | Op::Select).then_some(())?;
+                matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Cast(_) | Op::Select)
+                    .then_some(())?;
                 let add = |&arg| self.add(function, arg, positions, depth_left);
                 Node::Apply(op, body[inst].args.iter().map(add).collect::<Option<_>>()?)
             }

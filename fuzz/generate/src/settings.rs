@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Feature, Idiom};
 use crate::dice::{Dice, PAGE};
 use crate::feature::Features;
+use crate::{Feature, Idiom};
 
 /// How large programs are, and what they may use.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,12 @@ pub enum Switch {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: 250, idioms: Arc::default(), on: Features::default(), off: Features::default() }
+        Self {
+            size: 250,
+            idioms: Arc::default(),
+            on: Features::default(),
+            off: Features::default(),
+        }
     }
 }
 

@@ -104,7 +104,9 @@ impl Composer<'_> {
         let (op, mut args) = (body[inst].op, Values::from_slice(&body[inst].args));
         match op {
             Op::Binary(old) if self.dice.chance(60) && !old.is_comparison() => {
-                let new = self.dice.find(total_ops(alphabet.ty), |new| new != old && alphabet.ops.contains(&new));
+                let new = self
+                    .dice
+                    .find(total_ops(alphabet.ty), |new| new != old && alphabet.ops.contains(&new));
                 self.binary(new.unwrap_or(self.dice.pick(total_ops(alphabet.ty))), args[0], args[1])
             }
             Op::Unary(_) | Op::Binary(_) if self.ty(args[0]) == self.ty(x) => {

@@ -48,7 +48,8 @@ impl Composer<'_> {
         let params = self.draft.body.params();
         let param = self.dice.find(params, is_exact).or_else(|| self.dice.find(params, is_new));
         let source = param.filter(|_| self.dice.chance(60));
-        let source = source.or_else(|| self.draft.scope.pick(&self.dice, |value, _| is_exact(value)));
+        let source =
+            source.or_else(|| self.draft.scope.pick(&self.dice, |value, _| is_exact(value)));
         let value = match source {
             Some(source) => self.convert(source, ty),
             None => self.variable(ty),
@@ -67,9 +68,17 @@ impl Composer<'_> {
         let number = match (self.dice.below(10), kin.map(Scalar::signed)) {
             _ if !ty.is_int() => return self.literal(ty),
             (0..=3, Some(kin)) => {
-                let masks = [(-1_i64).wrapping_shl(kin as u32), (u64::MAX >> (64 - width)).wrapping_shr(kin as u32) as i64];
+                let masks = [
+                    (-1_i64).wrapping_shl(kin as u32),
+                    (u64::MAX >> (64 - width)).wrapping_shr(kin as u32) as i64,
+                ];
                 let mask = self.dice.pick(&masks);
-                self.dice.pick(&[self.relative_of(kin, width), width.wrapping_sub(kin), mask, !mask])
+                self.dice.pick(&[
+                    self.relative_of(kin, width),
+                    width.wrapping_sub(kin),
+                    mask,
+                    !mask,
+                ])
             }
             (4, _) => count,
             (5, _) => self.dice.pick(&[1 << count, !(-1 << count), -1 << count]),
@@ -90,7 +99,13 @@ impl Composer<'_> {
         self.constant(Scalar::new(ty, bits))
     }
 
-    fn idiom_operation(&mut self, mut op: Op, mut args: Values, ty: ScalarType, changed: bool) -> Value {
+    fn idiom_operation(
+        &mut self,
+        mut op: Op,
+        mut args: Values,
+        ty: ScalarType,
+        changed: bool,
+    ) -> Value {
         let last = args.len() - 1;
         match (self.dice.below(3), op) {
             _ if !changed => {}

@@ -171,7 +171,8 @@ fn idioms_are_made_exactly_and_nearly() {
     let mut settings = Settings::default();
     settings.idioms = patterns.funcs.values().filter_map(|it| Idiom::returned_by(it)).collect();
     let text: String = cases(12, 40, &settings).map(|case| case.program.to_string()).collect();
-    let count = |op, literal| text.lines().filter(|it| it.contains(op) && it.contains(literal)).count();
+    let count =
+        |op, literal| text.lines().filter(|it| it.contains(op) && it.contains(literal)).count();
     assert!(count("rotr", "12345_i16") > 20);
     assert!(count("rotr", "12346_i16") > 0);
     assert!(count("=", "12345_i16") > count("rotr", "12345_i16"));
