@@ -173,6 +173,16 @@ impl Engine {
             .listing(&mut Lowering { optimizer: &mut self.optimizer, observer: &mut () }, callee)
     }
 
+    /// The Cranelift IR of `roots` and of what they may call, as text that Cranelift's reader parses.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::compile`].
+    pub fn clif(&mut self, roots: &[Callee]) -> Result<String, Error> {
+        roots.iter().try_for_each(|&root| self.check_instance(root))?;
+        self.jit.clif(&mut Lowering { optimizer: &mut self.optimizer, observer: &mut () }, roots)
+    }
+
     /// Opens a new world, in which `func` has another body. Only the code that relied on the old one
     /// is dropped. The globals keep their values.
     ///

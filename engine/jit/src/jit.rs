@@ -252,6 +252,34 @@ impl Jit {
         }
     }
 
+    /// What Cranelift is given for `roots` and for what they may call, in its own text format.
+    pub fn clif<S: Source>(&mut self, source: &mut S, roots: &[Callee]) -> Result<String, S::Error> {
+        let (compiler, mut text) = (&mut self.compiler, String::new());
+        let mut pending = Vec::from_iter(roots.iter().map(|&it| compiler.tables.links.id(it.into())));
+        pending.reverse();
+        let (mut seen, mut instances) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
+        while let Some(id) = pending.pop() {
+            let entry = compiler.tables.links.entry(id);
+            let count = instances.entry(entry.callee.func).or_default();
+            let is_wanted = *count < INSTANCES_AHEAD || roots.contains(&entry.callee);
+            let fits = compiler.tables.layouts.admits(source.program(), entry.callee.type_args);
+            if !(is_wanted && fits && seen.insert(id)) {
+                continue;
+            }
+            *count += 1;
+            let (plan, mut workspace) = (compiler.plan(source, entry.callee)?, Workspace::take());
+            let program = source.program();
+            match compiler.translate(&mut self.runtime, program, &plan, entry, &mut workspace) {
+                Ok(translation) => {
+                    text += &format!("; {}\n{}\n", program.display(entry.callee), workspace.context.func);
+                    pending.extend(translation.links.into_iter().rev());
+                }
+                Err(refusal) => explain(refusal, &plan).map_or(Ok(()), Err)?,
+            }
+        }
+        Ok(text)
+    }
+
     /// Drops the code of every instance of these functions, and the code that relies on it.
     pub fn invalidate(&mut self, funcs: impl IntoIterator<Item = FuncId>) {
         let invalid: FxHashSet<_> = funcs.into_iter().collect();
