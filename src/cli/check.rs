@@ -8,7 +8,8 @@ use proofload_ir::{ConfigLine, Limits};
 use proofload_oracle::{Config, Subject, Verdict};
 use serde::Serialize;
 
-use super::flags::{self, EngineFlags, LimitFlags};
+use super::flags::{self, LimitFlags};
+use super::target::TargetFlags;
 use super::{Result, Status, input, output};
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    engine: EngineFlags,
+    engine: TargetFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -52,7 +53,7 @@ struct Row {
 impl Args {
     pub(super) fn run(self) -> Result {
         let lines = self.engine.lines()?;
-        let mut harness = self.engine.harness();
+        let mut harness = self.engine.harness()?;
         (harness.limits, harness.timeout) = (self.limits.over(Limits::default()), self.timeout);
         let (mut worker, mut results, mut status) =
             (harness.worker(), Results::default(), Status::Clean);

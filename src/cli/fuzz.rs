@@ -9,8 +9,9 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use proofload_campaign::{Campaign, Shard, Summary, known_signatures};
 
-use super::flags::{self, EngineFlags, GeneratorFlags};
+use super::flags::{self, GeneratorFlags};
 use super::output::thousands;
+use super::target::TargetFlags;
 use super::{Result, Status, interrupt, output, summary};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
@@ -24,7 +25,8 @@ const LINE_PERIOD: f64 = 10.0;
   proofload fuzz                                       for 30 seconds
   proofload fuzz --time 1h --out nightly --known triaged
   proofload fuzz --seed 7 --cases 100000 --shard 2/8
-  proofload fuzz --pass-command ./my-pass -O0")]
+  proofload fuzz --pass-command ./my-pass -O0
+  proofload fuzz --target gcc --compiler g++-14 --time 20m")]
 pub(super) struct Args {
     /// Stop after this long; with no limit given, 30s
     #[arg(long, value_parser = flags::duration)]
@@ -59,13 +61,13 @@ pub(super) struct Args {
     #[command(flatten)]
     generator: GeneratorFlags,
     #[command(flatten)]
-    engine: EngineFlags,
+    engine: TargetFlags,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result {
         let campaign = self.campaign()?;
-        let mut harness = self.engine.harness();
+        let mut harness = self.engine.harness()?;
         harness.timeout = self.timeout;
         note!("fuzzing with --seed {} --jobs {}", campaign.seed, campaign.jobs);
         interrupt::listen();

@@ -4,6 +4,7 @@
 mod output;
 
 mod check;
+mod export;
 mod faults;
 mod flags;
 mod fuzz;
@@ -14,6 +15,7 @@ mod opt;
 mod report;
 mod run;
 mod summary;
+mod target;
 mod verify;
 
 use std::error::Error;
@@ -53,6 +55,8 @@ enum Command {
     Run(run::Args),
     /// Print a file's optimized IR
     Opt(opt::Args),
+    /// Print a file as a program for another compiler
+    Export(export::Args),
     /// List the faults that can be planted, or measure how fast the fuzzer finds them
     Faults(faults::Args),
     /// Merge campaign folders into one summary and one HTML page
@@ -89,6 +93,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Verify(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Opt(args) => args.run(),
+        Command::Export(args) => args.run(),
         Command::Faults(args) => args.run(),
         Command::Report(args) => args.run(),
     };

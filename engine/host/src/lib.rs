@@ -27,6 +27,7 @@ pub use closure::{Closure, Snapshot};
 pub use engine::{Engine, Options};
 pub use error::Error;
 pub use proofload_jit::{
-    Codegen, CodegenLevel, Error as NativeError, Execution, Listing, RegisterAllocator, Totals,
+    CRANELIFT_VERSION, Codegen, CodegenLevel, Error as NativeError, Execution, Listing,
+    RegisterAllocator, Totals,
 };
 pub use proofload_runtime::{Collector, Stats};

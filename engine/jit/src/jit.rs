@@ -253,9 +253,14 @@ impl Jit {
     }
 
     /// What Cranelift is given for `roots` and for what they may call, in its own text format.
-    pub fn clif<S: Source>(&mut self, source: &mut S, roots: &[Callee]) -> Result<String, S::Error> {
+    pub fn clif<S: Source>(
+        &mut self,
+        source: &mut S,
+        roots: &[Callee],
+    ) -> Result<String, S::Error> {
         let (compiler, mut text) = (&mut self.compiler, String::new());
-        let mut pending = Vec::from_iter(roots.iter().map(|&it| compiler.tables.links.id(it.into())));
+        let mut pending =
+            Vec::from_iter(roots.iter().map(|&it| compiler.tables.links.id(it.into())));
         pending.reverse();
         let (mut seen, mut instances) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
         while let Some(id) = pending.pop() {
@@ -271,7 +276,11 @@ impl Jit {
             let program = source.program();
             match compiler.translate(&mut self.runtime, program, &plan, entry, &mut workspace) {
                 Ok(translation) => {
-                    text += &format!("; {}\n{}\n", program.display(entry.callee), workspace.context.func);
+                    text += &format!(
+                        "; {}\n{}\n",
+                        program.display(entry.callee),
+                        workspace.context.func
+                    );
                     pending.extend(translation.links.into_iter().rev());
                 }
                 Err(refusal) => explain(refusal, &plan).map_or(Ok(()), Err)?,

@@ -29,3 +29,6 @@ mod translate;
 pub use error::Error;
 pub use jit::{Execution, Jit, Listing, Source, Totals};
 pub use options::{Codegen, CodegenLevel, Options, RegisterAllocator};
+
+/// The release of Cranelift that is built in.
+pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use proofload_oracle::{Failure, Recipe, config_line};
+use proofload_oracle::{Failure, Recipe, Target, config_line};
 
 use crate::recorder::Recorder;
 use crate::worker::Batch;
@@ -143,7 +143,8 @@ impl Campaign {
         table: &Mutex<Table>,
         start: Instant,
     ) -> Result<(), Error> {
-        let mut size = 1;
+        let least = self.recipe.target().map_or(1, Target::batch_size);
+        let mut size = least;
         while let Some(dealt) = self.deal(table, size, start) {
             let (mut turns, began) = (dealt.clone(), Instant::now());
             while !turns.is_empty() && !self.is_over(&lock(table), start) {
@@ -157,7 +158,8 @@ impl Campaign {
             let mut table = lock(table);
             table.dealt.remove(&dealt.start);
             table.dealt.extend(turns.next());
-            size = if began.elapsed() < BATCH_TIME { size * 2 } else { size.div_ceil(2) };
+            size =
+                if began.elapsed() < BATCH_TIME { size * 2 } else { size.div_ceil(2).max(least) };
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use proofload_ir::Limits;
 use proofload_opt::Pass;
-use proofload_oracle::{Checker, Outside};
+use proofload_oracle::{Checker, Outside, Target, Toolchain};
 
 use crate::protocol::Setup;
 use crate::{Worker, serve};
@@ -26,6 +26,8 @@ pub struct Harness {
     pub limits: Limits,
     /// The CPU time after which one check is a hang.
     pub timeout: Duration,
+    /// How outside compilers are run. Their timeout is the harness's.
+    pub toolchain: Toolchain,
     outside: Option<Outside>,
     arguments: Vec<OsString>,
 }
@@ -50,6 +52,7 @@ impl Harness {
         let harness = Self {
             limits: Limits::default(),
             timeout: Duration::from_secs(10),
+            toolchain: Toolchain::default(),
             outside: pass.map(Outside::Pass),
             arguments: arguments_to_get_here(),
         };
@@ -78,6 +81,7 @@ impl Harness {
     pub fn checker(&self) -> Checker {
         let mut checker = Checker::default();
         (checker.limits, checker.outside) = (self.limits, self.outside.clone());
+        checker.use_toolchain(self.timed_toolchain());
         checker
     }
 
@@ -97,7 +101,18 @@ impl Harness {
             Some(Outside::Command(command)) => Some(command.clone()),
             _ => None,
         };
-        Setup { limits: self.limits, pass_command }
+        Setup { limits: self.limits, pass_command, toolchain: self.timed_toolchain() }
+    }
+
+    /// The CPU time for one check. An outside compiler is timed by the worker that starts it.
+    pub(crate) fn timeout_for(&self, target: Option<Target>) -> Option<Duration> {
+        target.and_then(Target::language).is_none().then_some(self.timeout)
+    }
+
+    fn timed_toolchain(&self) -> Toolchain {
+        let mut toolchain = self.toolchain.clone();
+        toolchain.timeout = self.timeout;
+        toolchain
     }
 
     fn pass_name(&self) -> &'static str {

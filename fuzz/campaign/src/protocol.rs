@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use proofload_ir::{ConfigLine, Limits};
-use proofload_oracle::{Backend, Failure, Recipe, RunReport, Tally, Totals, Verdict};
+use proofload_oracle::{Backend, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub(crate) struct Setup {
     #[serde(with = "LimitsOnWire")]
     pub(crate) limits: Limits,
     pub(crate) pass_command: Option<String>,
+    pub(crate) toolchain: Toolchain,
 }
 
 /// A job, and the CPU time that it, or each of its cases, may take.

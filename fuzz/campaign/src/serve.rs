@@ -10,7 +10,7 @@ use proofload_ir::Program;
 use proofload_opt::Pass;
 use proofload_oracle::{
     Backend, Case, Checker, Config, Failure, Isolation, Outside, Recipe, Reference, Subject, Tally,
-    Verdict,
+    Target, Verdict, cpu_time_of_children,
 };
 
 use crate::Shard;
@@ -43,9 +43,10 @@ impl Server {
         let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
         let watchdog = Watchdog::start(Channel::new(socket.try_clone()?));
         let mut channel = Channel::new(socket);
-        let Setup { limits, pass_command } = channel.receive()?;
+        let Setup { limits, pass_command, toolchain } = channel.receive()?;
         let mut checker = Checker::default();
         checker.limits = limits;
+        checker.use_toolchain(toolchain);
         checker.outside = pass.map(Outside::Pass).or(pass_command.map(Outside::Command));
         #[expect(unsafe_code, reason = "this is where a process becomes a worker")]
         // SAFETY: this process does nothing but jobs from here on, and its parent expects it to die.
@@ -85,7 +86,15 @@ impl Server {
         shard: Shard,
         turns: Range<u64>,
     ) -> io::Result<Reply> {
-        let (start, mut tally) = (watchdog::cpu_time(), Tally::default());
+        let is_outside = recipe.target().and_then(Target::language).is_some();
+        let clock =
+            || watchdog::cpu_time() + is_outside.then(cpu_time_of_children).unwrap_or_default();
+        let (start, mut tally) = (clock(), Tally::default());
+        if is_outside {
+            let cases =
+                turns.clone().flat_map(|turn| Case::from_seed(recipe, seed, shard.case(turn)));
+            self.checker.look_ahead(&cases.collect::<Vec<_>>());
+        }
         for turn in turns {
             self.watchdog.renew();
             let verdict = match Case::from_seed(recipe, seed, shard.case(turn)) {
@@ -98,7 +107,7 @@ impl Server {
                 break;
             }
         }
-        let cpu = watchdog::cpu_time() - start;
+        let cpu = clock().saturating_sub(start);
         Ok(Reply::Batch(Box::new(tally), Usage { cpu, resident_bytes: watchdog::resident_bytes() }))
     }
 

@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use proofload_ir::Program;
 use proofload_oracle::{
-    Backend, Config, Failure, Recipe, RunReport, Tally, Totals, Verdict, oracle,
+    Backend, Config, Failure, Recipe, RunReport, Tally, Target, Totals, Verdict,
+    confirm_in_cranelift, oracle,
 };
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -67,7 +68,13 @@ impl Worker {
     /// If the check cannot be carried out. The verdict is never [`Verdict::Error`].
     pub fn check(&mut self, program: &Program, config: &Config) -> Result<Verdict, Error> {
         let job = Job::Check { program: program.to_string(), config: config.to_lines().into() };
-        self.verdict(job, Some(self.harness.timeout), |_| {})
+        match self.verdict(job, self.harness.timeout_for(config.aim.target), |_| {})? {
+            Verdict::Failed(failure) if config.aim.target == Some(Target::Cranelift) => {
+                confirm_in_cranelift(failure, config, |other| self.check(program, other))
+                    .map(Verdict::Failed)
+            }
+            verdict => Ok(verdict),
+        }
     }
 
     /// [`Checker::execute`](proofload_oracle::Checker::execute) in the worker, with no time limit.
@@ -116,16 +123,17 @@ impl Worker {
     ) -> Result<Batch, Error> {
         let (mut totals, mut last) = (Totals::default(), Verdict::Passed);
         let job = Job::Cases { recipe: recipe.clone(), seed, shard, turns: turns.clone() };
-        let ended = self.order(job, Some(self.harness.timeout), |reply| match reply {
-            Reply::Batch(tally, usage) => ControlFlow::Break((*tally, usage)),
-            Reply::Case(case, verdict) => {
-                totals += case;
-                totals.cases += u64::from(case.cases == 0);
-                last = verdict;
-                ControlFlow::Continue(())
-            }
-            _ => ControlFlow::Continue(()),
-        })?;
+        let ended =
+            self.order(job, self.harness.timeout_for(recipe.target()), |reply| match reply {
+                Reply::Batch(tally, usage) => ControlFlow::Break((*tally, usage)),
+                Reply::Case(case, verdict) => {
+                    totals += case;
+                    totals.cases += u64::from(case.cases == 0);
+                    last = verdict;
+                    ControlFlow::Continue(())
+                }
+                _ => ControlFlow::Continue(()),
+            })?;
         let mut batch = Batch::default();
         match ended {
             Ok(end) => (batch.tally, batch.usage) = end,

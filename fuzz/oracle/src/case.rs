@@ -28,6 +28,8 @@ impl Case {
     /// If the recipe is not [valid](Recipe::validate), or the generator panics.
     pub fn from_bytes(recipe: &Recipe, bytes: &[u8]) -> Result<Self, Failure> {
         let (config, program) = bytes.split_at(bytes.len().min(Config::DRAWN_BYTES));
+        let number = config.last().map_or(0, |&byte| byte.into());
+        let config = Config::draw_for(recipe.target(), number, config);
         Self::new(recipe, &recipe.settings().map_err(unusable)?, config, program)
     }
 
@@ -43,7 +45,7 @@ impl Case {
         Self::new(
             recipe,
             &settings,
-            &bytes_for(!seed, case, &least),
+            Config::draw_for(recipe.target(), case, &bytes_for(!seed, case, &least)),
             &bytes_for(seed, case, &settings),
         )
     }
@@ -51,11 +53,11 @@ impl Case {
     fn new(
         recipe: &Recipe,
         settings: &Settings,
-        config: &[u8],
+        drawn: Config,
         program: &[u8],
     ) -> Result<Self, Failure> {
         enter(oracle::GENERATOR);
-        let config = recipe.overrule(Config::draw(config)).map_err(unusable)?;
+        let config = recipe.overrule(drawn).map_err(unusable)?;
         let generated = catch_panic(|| generate(&mut Unstructured::new(program), settings));
         Ok(Self { generated: generated.map_err(|panic| panic.in_pass(oracle::GENERATOR))?, config })
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::native::Comparison;
 use crate::sampled::Evidence;
+use crate::target::Compilers;
 use crate::watch::enter;
 use crate::{Config, Failure, Isolation, Outside, Reference, Subject, Watch};
 use crate::{catch_panic, oracle, outside};
@@ -21,6 +22,7 @@ pub struct Checker {
     pub outside: Option<Outside>,
     /// Present in a worker. Without it, only what the engine can vouch for is run.
     pub isolation: Option<Isolation>,
+    pub(crate) compilers: Compilers,
 }
 
 /// What a check comes to.
@@ -74,6 +76,9 @@ impl Checker {
     ) -> Result<(), Verdict> {
         let transformed = self.transform(subject, config)?;
         let program = transformed.as_ref().unwrap_or(subject);
+        if let Some(target) = config.outside_target() {
+            return self.compilers.check(target, program, reference, config.aim);
+        }
         Comparison { checker: self, program, reference, config }.run(watch)?;
         let evidence = Evidence { checker: self, subject: program, reference, config };
         for oracle in &config.oracles {

@@ -9,6 +9,7 @@ use proofload_ir::ConfigLine;
 use proofload_opt::{CacheMode, Level, Overrides, PASSES, Pass, RewritePattern};
 
 use crate::sampled::{SAMPLED, Sampled};
+use crate::{Aim, Target, TargetLevel};
 
 /// All that a check depends on besides the program.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,8 @@ pub struct Config {
     pub outside_pass: Option<String>,
     /// Which of the oracles that do not run on every case run on this one.
     pub oracles: Vec<Sampled>,
+    /// The compiler under test, if not the engine, and how it is given the program.
+    pub aim: Aim,
 }
 
 /// A `config` line or a flag that names something unknown.
@@ -154,6 +157,30 @@ const KEYS: &[Key] = &[
     choice!("cranelift-verifier", SWITCH, codegen.verify),
     choice!("cranelift-baseline-cpu", SWITCH, codegen.baseline_cpu),
     Key {
+        name: "target",
+        read: |config, words| {
+            config.aim.target = Some(pick("target", one(words)?, Target::ALL.iter().copied())?);
+            Ok(())
+        },
+        write: |config| Some(spell(config.aim.target.map(Target::name))),
+    },
+    Key {
+        name: "target-level",
+        read: |config, words| {
+            config.aim.level = pick("level", one(words)?, TargetLevel::ALL.iter().copied())?;
+            Ok(())
+        },
+        write: |config| Some(spell([config.aim.level.name()])),
+    },
+    Key {
+        name: "target-style",
+        read: |config, words| {
+            config.aim.style = number(one(words)?)?;
+            Ok(())
+        },
+        write: |config| Some(spell([config.aim.style])),
+    },
+    Key {
         name: "oracles",
         read: |config, words| {
             let oracles = || SAMPLED.iter().map(|&oracle| (oracle.name, oracle));
@@ -183,7 +210,13 @@ impl Default for Config {
     fn default() -> Self {
         let mut engine = proofload_engine::Options::default();
         (engine.metered, engine.counting) = (true, true);
-        Self { engine, faults: Faults::NONE, outside_pass: None, oracles: Vec::new() }
+        Self {
+            engine,
+            faults: Faults::NONE,
+            outside_pass: None,
+            oracles: Vec::new(),
+            aim: Aim::default(),
+        }
     }
 }
 
@@ -218,6 +251,9 @@ impl Config {
     ///
     /// As for [`Self::from_lines`].
     pub fn every_level(lines: &[ConfigLine]) -> Result<Vec<Self>, ConfigError> {
+        if let Some(target) = Self::from_lines(lines)?.aim.target {
+            return Self::every_level_of(target, lines);
+        }
         let mut configs = Vec::new();
         for &level in Level::ALL {
             let mut plain = Self::default();
@@ -237,6 +273,14 @@ impl Config {
 
     /// The level and whatever else differs from the default, apart from the oracles, in a line.
     pub fn describe(&self) -> String {
+        if let Some(target) = self.outside_target() {
+            return format!(
+                "{} -{}, style {}",
+                target.name(),
+                self.aim.level.name(),
+                self.aim.style
+            );
+        }
         let lines =
             self.to_lines().into_iter().filter(|it| !["level", "oracles"].contains(&&*it.key));
         let others = lines.map(|line| format!(", {} {}", line.key, line.values.join(" ")));

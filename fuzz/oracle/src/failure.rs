@@ -18,6 +18,8 @@ pub mod oracle {
     pub const EXPECTATION: &str = "expectation";
     /// The engine refuses a well-formed program.
     pub const ENGINE_ERROR: &str = "engine-error";
+    /// An outside compiler refuses an exported program.
+    pub const REJECTED: &str = "rejected";
     /// Rust code panicked.
     pub const PANIC: &str = "panic";
     /// The worker died.

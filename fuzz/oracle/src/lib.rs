@@ -22,6 +22,7 @@ mod reference;
 mod sampled;
 mod subject;
 mod tally;
+mod target;
 mod watch;
 
 pub use case::Case;
@@ -38,4 +39,7 @@ pub use reference::Reference;
 pub use sampled::{SAMPLED, Sampled};
 pub use subject::Subject;
 pub use tally::{Tally, Totals};
+pub use target::{
+    Aim, Dossier, Target, TargetLevel, Toolchain, clif, confirm_in_cranelift, cpu_time_of_children,
+};
 pub use watch::{Watch, current_stage};

@@ -1,10 +1,11 @@
 //! What a user fixes about generated cases.
 
+use proofload_export::Language;
 use proofload_generate::{Feature, Settings, Switch};
 use proofload_ir::ConfigLine;
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, ConfigError, pick};
+use crate::{Config, ConfigError, Target, pick};
 
 /// What to ask of the generator, and which parts of the config not to draw. It holds names rather
 /// than handles, so that a record of it opens in any release.
@@ -51,7 +52,16 @@ impl Recipe {
                 settings.set(pick("feature", name, features)?, switch);
             }
         }
+        if self.target().and_then(Target::language) == Some(Language::Cpp) {
+            settings.set(Feature::PolymorphicRecursion, Switch::Off);
+        }
         Ok(settings)
+    }
+
+    /// The compiler that a pinned line puts under test.
+    pub fn target(&self) -> Option<Target> {
+        let (_, words) = self.pinned.iter().rfind(|(key, _)| key == "target")?;
+        pick("target", words.first()?, Target::ALL.iter().copied()).ok()
     }
 
     pub(crate) fn overrule(&self, drawn: Config) -> Result<Config, ConfigError> {
