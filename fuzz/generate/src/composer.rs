@@ -134,7 +134,8 @@ impl<'a> Composer<'a> {
             palette: Palette::default(),
             literals: Vec::new(),
             draft,
-            size: settings.size.saturating_mul(dice.count(50..=130)) / 100,
+            size: settings.size.saturating_mul(dice.pick(&[50, 60, 75, 90, 100, 110, 130, 200]))
+                / 100,
             dice,
             features,
             weights,

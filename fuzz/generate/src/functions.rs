@@ -120,8 +120,13 @@ impl Composer<'_> {
     fn types_to_abstract(&self, args: &[Value], in_cycle: bool) -> TypeVec {
         let mut chosen = TypeVec::new();
         let args = &args[usize::from(in_cycle)..];
-        while chosen.len() < 2 && self.wants(Feature::Generics, 45) {
-            let Some(arg) = self.dice.any(args) else { break };
+        let eager = in_cycle && self.has(Feature::PolymorphicRecursion);
+        while chosen.len() < 2
+            && self.wants(Feature::Generics, if eager && chosen.is_empty() { 80 } else { 45 })
+        {
+            let Some(arg) = self.dice.find(args, |arg| !eager || self.ty(arg) != Type::I64) else {
+                break;
+            };
             let whole = self.ty(arg);
             let parts: TypeVec = self.program.types.parts(whole).collect();
             let part = self.dice.any(&parts).filter(|&ty| !self.holds_code(ty));
@@ -287,7 +292,7 @@ impl Composer<'_> {
             _ => {}
         }
         duties.extend(self.draft.cycle.map(|_| Duty::Recur));
-        duties.extend(self.dice.chance(70).then_some(Duty::Compute));
+        duties.extend(self.dice.chance(55).then_some(Duty::Compute));
         let is_first_body = self.written == 0;
         if is_first_body && self.size >= STAPLES_FROM {
             let staples =

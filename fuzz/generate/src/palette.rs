@@ -191,7 +191,9 @@ impl Composer<'_> {
     /// The type of a field, payload or element.
     fn part(&self) -> Type {
         let ty = if self.dice.chance(5) { Type::UNIT } else { self.concrete_type(40) };
-        if self.bulk(ty) <= PART_BULK && self.program.types.depth(ty) < 4 { ty } else { Type::I64 }
+        // Each value that holds code takes a whole function to make.
+        let too_dear = self.bulk(ty) > PART_BULK || (self.holds_code(ty) && self.dice.chance(60));
+        if too_dear || self.program.types.depth(ty) > 3 { Type::I64 } else { ty }
     }
 
     fn parts(&self) -> TypeVec {

@@ -8,12 +8,12 @@ use crate::composer::{Composer, Definition, TypeVec};
 use crate::functions::{Effects, Membership};
 
 /// About how many instructions an entry point and its callees have, at the default size.
-const ENTRY_SIZE: usize = 170;
+const ENTRY_SIZE: usize = 260;
 
 impl Composer<'_> {
     pub(crate) fn write_steps(&mut self) {
         let mut entries = vec![self.with_next_word(Self::write_entry)];
-        while self.written + 30 < self.size
+        while self.written + 50 < self.size
             && let Some(entry) =
                 self.with_next_word(|c| (!c.dice.is_blank()).then(|| c.write_entry()))
         {

@@ -68,6 +68,12 @@ impl Composer<'_> {
 
     fn member_request(&mut self, fuel: Value, membership: Membership) -> Request {
         let mut args = self.any_arguments();
+        if self.wants(Feature::PolymorphicRecursion, 80) {
+            // Types can only grow round a cycle whose members are all generic.
+            args.extend(
+                self.pick(|c, ty| c.sort(ty) == Sort::Abstract).or_else(|| Some(self.any_value())),
+            );
+        }
         let kind = match self.dice.below(10) {
             0 if self.has(Feature::Coroutines) => self.any_coro_kind(&args),
             1 if self.has(Feature::Generators) => {
