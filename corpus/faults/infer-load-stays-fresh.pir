@@ -1,24 +1,26 @@
 // The holder is fresh, but the cell that is loaded from it is the caller's.
+config passes dce
 
 class Cell { value: i64 }
+class Holder { cell: Cell }
 
-noinline func @write_through(%cell: Cell, %i: i64) {
+func @write_through(%cell: Cell) {
 entry:
-  %holder: array<Cell> = array 2, %cell
-  %slot: &Cell = index %holder, %i
-  %loaded: Cell = load %slot
+  %holder: Holder = new %cell
+  %held: &Cell = addr %holder, cell
+  %loaded: Cell = load %held
   %at: &i64 = addr %loaded, value
   store %at, 2
   return
 }
 
-func @main(%i: i64) -> i64 {
+func @main() -> i64 {
 entry:
   %cell: Cell = new 1
-  call @write_through(%cell, %i)
+  call @write_through(%cell)
   %at: &i64 = addr %cell, value
   %value: i64 = load %at
   return %value
 }
 
-run @main(0) => 2
+run @main() => 2

@@ -18,7 +18,8 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn main() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus/bench");
-    let sources = fs::read_dir(folder).unwrap().map(|file| fs::read_to_string(file.unwrap().path()));
+    let sources =
+        fs::read_dir(folder).unwrap().map(|file| fs::read_to_string(file.unwrap().path()));
     let programs: Vec<_> = sources.map(|text| optimize(&text.unwrap().parse().unwrap())).collect();
     let bodies = programs.iter().flat_map(|it| it.funcs.values().map(move |f| (it, &f.body)));
     let samples: Vec<_> = bodies.map(|(program, body)| Sample::new(program, body)).collect();
@@ -42,7 +43,8 @@ impl<'a> Sample<'a> {
     fn new(program: &'a Program, body: &'a Body) -> Self {
         let mut nameless = body.clone();
         nameless.names = Names::default();
-        let stored = CacheMode::ALL.iter().map(|&mode| StoredBody::new(body.clone(), mode)).collect();
+        let stored =
+            CacheMode::ALL.iter().map(|&mode| StoredBody::new(body.clone(), mode)).collect();
         Self { program, body, bytes: encode(&nameless), nameless, stored }
     }
 

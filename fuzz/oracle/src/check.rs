@@ -1,7 +1,7 @@
 //! The one check.
 
 use proofload_engine::Engine;
-use proofload_ir::Limits;
+use proofload_ir::{Limits, Program};
 use proofload_opt::{Observer, Optimizer, Pass};
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +110,7 @@ impl Checker {
     }
 
     /// An optimizer for `subject` under `config`, faults and outside Rust pass included.
-    pub fn optimizer(&self, subject: &Subject, config: &Config) -> Optimizer {
+    pub fn optimizer(&self, subject: &Program, config: &Config) -> Optimizer {
         let mut optimizer = Optimizer::new(subject, config.engine.optimizer.clone());
         optimizer.plant(config.faults);
         if let Some(pass) = self.outside_pass(config) {

@@ -38,7 +38,7 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn new(callee: Callee, function: Function) -> Self {
         let (callees, cursor) = Default::default();
-        Self { callee, function, callees, cursor, changed: true, escaping: None }
+        Self { callee, function, callees, cursor, changed: false, escaping: None }
     }
 }
 
@@ -69,20 +69,33 @@ impl Optimizer {
         if self.world.body(func).is_some() {
             return Ok(());
         }
-        if let Some(before) = self.predecessor(func).filter(|&f| self.world.body(f).is_none()) {
-            tasks.extend([Task::Start(func), Task::Start(before)]);
+        let mut callees = Callees::default();
+        let awaited = self.prerequisites(func, &mut callees);
+        if !awaited.is_empty() {
+            postpone(Task::Start(func), awaited, tasks);
             return Ok(());
         }
-        if self.is_in_cycle(func) && self.world.inferred(func).is_none() {
-            tasks.extend([Task::Start(func), Task::Infer(func)]);
-            return Ok(());
-        }
-        let mut job = Box::new(Job::new(func.into(), self.reachable_source(func)));
+        let mut job =
+            Box::new(Job { callees, ..Job::new(func.into(), self.reachable_source(func)) });
         if let Some(pass) = self.outside {
-            self.run_pass(pass, 0, true, &mut job, observer)?;
+            job.changed = self.run_pass(pass, 0, true, &mut job, observer)?;
         }
-        tasks.push(Task::Resume(job));
-        Ok(())
+        self.resume(job, tasks, observer)
+    }
+
+    /// The work that comes before the first pass over `func`. Until it is done, `func` takes no room.
+    fn prerequisites(&self, func: FuncId, callees: &mut Callees) -> Vec<Task> {
+        if self.schedule.is_empty() {
+            Vec::new()
+        } else if let Some(before) =
+            self.predecessor(func).filter(|&f| self.world.body(f).is_none())
+        {
+            vec![Task::Start(before)]
+        } else if self.is_in_cycle(func) && self.world.inferred(func).is_none() {
+            vec![Task::Infer(func)]
+        } else {
+            self.learn(func, self.program.funcs[func].body.callees().map(|it| it.func), callees)
+        }
     }
 
     /// Runs passes until the schedule ends or the body has to wait.
@@ -97,8 +110,7 @@ impl Optimizer {
                 let named = job.function.body.callees().map(|callee| callee.func);
                 let awaited = self.learn(job.callee.func, named, &mut job.callees);
                 if !awaited.is_empty() {
-                    tasks.push(Task::Resume(job));
-                    tasks.extend(awaited.into_iter().rev());
+                    postpone(Task::Resume(job), awaited, tasks);
                     return Ok(());
                 }
             }
@@ -143,9 +155,7 @@ impl Optimizer {
         let named = members.iter().flat_map(|&member| &self.graph().nodes[member].callees);
         let awaited = self.learn(first, named.copied(), &mut callees);
         if !awaited.is_empty() {
-            tasks.push(Task::Infer(func));
-            tasks.extend(awaited.into_iter().rev());
-            return;
+            return postpone(Task::Infer(func), awaited, tasks);
         }
         let bodies: Vec<_> = members.iter().map(|&f| (f, self.reachable_source(f))).collect();
         let summaries = self.analyse(&callees, first, |cx| infer::cycle(&bodies, cx));
@@ -272,4 +282,10 @@ impl Optimizer {
         let (callee, function) = (job.callee, &job.function);
         PassEvent { program: &self.program, callee, function, pass: pass.name(), changed }
     }
+}
+
+/// Has `task` come up again once the `awaited` ones are done, first to last.
+fn postpone(task: Task, awaited: Vec<Task>, tasks: &mut Vec<Task>) {
+    tasks.push(task);
+    tasks.extend(awaited.into_iter().rev());
 }

@@ -1,8 +1,12 @@
 //! The oracles that cost enough to run on only a share of a campaign's cases.
 
+mod bodies;
+mod cache;
 mod closure;
+mod entry_points;
 mod optimized;
 mod round_trip;
+mod worlds;
 
 use proofload_ir::Program;
 use proofload_opt::Optimizer;
@@ -14,6 +18,9 @@ pub const SAMPLED: &[Sampled] = &[
     Sampled { name: round_trip::NAME, percent: 5, run: round_trip::check },
     Sampled { name: optimized::NAME, percent: 20, run: optimized::check },
     Sampled { name: closure::NAME, percent: 3, run: closure::check },
+    Sampled { name: entry_points::NAME, percent: 2, run: entry_points::check },
+    Sampled { name: cache::NAME, percent: 2, run: cache::check },
+    Sampled { name: worlds::NAME, percent: 8, run: worlds::check },
 ];
 
 /// An oracle that runs where a config names it. Two with one name are the same.
