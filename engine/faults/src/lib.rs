@@ -56,6 +56,22 @@ faults! {
         "An unused `index` is removed with its trap.";
     DceDropsTrappingCall "dce-drops-trapping-call" in "dce":
         "An unused call is removed although the callee may trap.";
+    SdivAsShift "sdiv-as-shift" in "peephole":
+        "Signed division by a power of two becomes a shift, which rounds down.";
+    ShiftCountsAdded "shift-counts-added" in "peephole":
+        "Two shifts become one although their counts add up past the width.";
+    FaddZeroDropped "fadd-zero-dropped" in "peephole":
+        "Adding 0.0 is dropped, which keeps the sign of -0.0.";
+    NotLessIgnoresNan "not-less-ignores-nan" in "peephole":
+        "The negation of `flt` becomes `fge`, which is false on NaN too.";
+    ExtractSkipsInsert "extract-skips-insert" in "peephole":
+        "Looking through a chain of `insert`s checks only the first one's field.";
+    GvnMergesCheckedWithWrapping "gvn-merges-checked-with-wrapping" in "gvn":
+        "A checked operation gives way to its unchecked twin, and loses its trap.";
+    GvnMergesReadingCalls "gvn-merges-reading-calls" in "gvn":
+        "Two calls are merged although the callee reads memory.";
+    GvnTrustsOneEdge "gvn-trusts-one-edge" in "gvn":
+        "What one edge into a join proves is assumed for the other too.";
 
     // Calls, the cache and worlds.
     CycleAssumedPure "cycle-assumed-pure" in "inference":

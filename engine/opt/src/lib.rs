@@ -18,6 +18,7 @@ mod observer;
 mod optimizer;
 mod options;
 mod passes;
+pub mod rules;
 mod schedule;
 mod summary;
 

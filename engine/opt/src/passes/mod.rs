@@ -5,6 +5,8 @@
 
 // Values and control flow.
 mod dce;
+mod gvn;
+mod peephole;
 mod sccp;
 mod simplify_cfg;
 mod slot2reg;
@@ -30,7 +32,9 @@ pub const PASSES: &[Pass] = &[
     // Values and control flow.
     slot2reg::PASS,
     sccp::PASS,
+    peephole::PASS,
     simplify_cfg::PASS,
+    gvn::PASS,
     dce::PASS,
     // Calls.
     inline::PASS,

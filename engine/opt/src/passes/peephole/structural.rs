@@ -1,0 +1,183 @@
+//! The folds that no table of scalar rules can state: those about constants in general, and about
+//! aggregates, references and values of any type.
+
+use proofload_faults::{Fault, Faults};
+use proofload_ir::{Body, Builder, Constant, Inst, InstData, Op, Scalar, UnaryOp, Value, ValueDef};
+use smallvec::{SmallVec, smallvec};
+
+use crate::Context;
+use crate::fold::{fold, swapped};
+
+type Fold = fn(&Candidate) -> Option<Simpler>;
+
+/// Each fold, with its kind of rewrite.
+pub(super) const FOLDS: &[(&str, Fold)] = &[
+    ("constant-operands", constant_operands),
+    ("constant-to-right", constant_to_right),
+    ("select-decided", select_decided),
+    ("select-negated", select_negated),
+    ("extract-known", extract_known),
+    ("insert-into-make", insert_into_make),
+    ("insert-unchanged", insert_unchanged),
+    ("insert-overwritten", insert_overwritten),
+    ("make-again", make_again),
+    ("payload-of-variant", payload_of_variant),
+    ("capture-of-closure", capture_of_closure),
+    ("len-of-array", len_of_array),
+    ("same-decided", same_decided),
+];
+
+/// How many fields a `make` may be copied with, and how many `insert`s an `extract` looks past.
+const MAX_FIELDS: usize = 32;
+
+/// What may take the place of an instruction.
+pub(super) enum Simpler {
+    Value(Value),
+    Constant(Constant),
+    Inst(Op, SmallVec<[Value; 4]>),
+}
+
+/// The first fold that fits `inst` and that the gate allows.
+pub(super) fn find(body: &Body, inst: Inst, cx: &mut Context) -> Option<Simpler> {
+    let InstData { op, args, results } = &body[inst];
+    let candidate = Candidate { body, op: *op, args, result: results[0], faults: cx.faults };
+    FOLDS.iter().find_map(|&(kind, fold)| fold(&candidate).filter(|_| cx.allow(kind, inst)))
+}
+
+impl Simpler {
+    pub(super) fn build(self, builder: &mut Builder, replaced: Value) -> Value {
+        match self {
+            Self::Value(value) => value,
+            Self::Constant(constant) => builder.body.constant(constant),
+            Self::Inst(op, args) => builder.value(op, &args, builder.body.ty(replaced)),
+        }
+    }
+
+    fn scalar(scalar: impl Into<Scalar>) -> Self {
+        Self::Constant(Constant::Scalar(scalar.into()))
+    }
+}
+
+pub(super) struct Candidate<'a> {
+    body: &'a Body,
+    op: Op,
+    args: &'a [Value],
+    result: Value,
+    faults: Faults,
+}
+
+impl Candidate<'_> {
+    fn definition(&self, value: Value) -> Option<(Op, &[Value])> {
+        self.body.def_inst(value).map(|inst| (self.body[inst].op, &self.body[inst].args[..]))
+    }
+
+    fn is_undef(&self, value: Value) -> bool {
+        matches!(self.body.as_constant(value), Some(Constant::Undef(_)))
+    }
+
+    fn undef(&self) -> Simpler {
+        Simpler::Constant(Constant::Undef(self.body.ty(self.result)))
+    }
+}
+
+fn constant_operands(it: &Candidate) -> Option<Simpler> {
+    let (Op::Unary(_) | Op::Binary(_) | Op::Cast(_)) = it.op else { return None };
+    let args: SmallVec<[_; 2]> =
+        it.args.iter().map(|&arg| it.body.as_scalar(arg)).collect::<Option<_>>()?;
+    fold(it.op, &args, it.body.ty(it.result).as_scalar()?, Faults::NONE)?.ok().map(Simpler::scalar)
+}
+
+fn constant_to_right(it: &Candidate) -> Option<Simpler> {
+    let (Op::Binary(op), &[x, y]) = (it.op, it.args) else { return None };
+    it.body.as_scalar(x).filter(|_| it.body.as_scalar(y).is_none())?;
+    Some(Simpler::Inst(Op::Binary(swapped(op)?), smallvec![y, x]))
+}
+
+fn select_decided(it: &Candidate) -> Option<Simpler> {
+    let (Op::Select, &[condition, x, y]) = (it.op, it.args) else { return None };
+    let takes_first = match it.body.as_scalar(condition) {
+        Some(condition) => condition.as_bool(),
+        None if x == y || it.is_undef(x) || it.is_undef(y) => !it.is_undef(x),
+        None => return None,
+    };
+    Some(Simpler::Value(if takes_first { x } else { y }))
+}
+
+fn select_negated(it: &Candidate) -> Option<Simpler> {
+    let (Op::Select, &[condition, x, y]) = (it.op, it.args) else { return None };
+    let (Op::Unary(UnaryOp::Not), &[negated]) = it.definition(condition)? else { return None };
+    Some(Simpler::Inst(Op::Select, smallvec![negated, y, x]))
+}
+
+fn extract_known(it: &Candidate) -> Option<Simpler> {
+    let Op::Extract(field) = it.op else { return None };
+    let mut record = it.args[0];
+    for depth in 0..MAX_FIELDS {
+        let overlooked = depth > 0 && it.faults.has(Fault::ExtractSkipsInsert);
+        match it.definition(record) {
+            Some((Op::Make, fields)) => return Some(Simpler::Value(fields[field as usize])),
+            Some((Op::Insert(at), args)) if at != field || overlooked => record = args[0],
+            Some((Op::Insert(_), args)) => return Some(Simpler::Value(args[1])),
+            _ if it.is_undef(record) => return Some(it.undef()),
+            _ => break,
+        }
+    }
+    (record != it.args[0]).then(|| Simpler::Inst(it.op, smallvec![record]))
+}
+
+fn insert_into_make(it: &Candidate) -> Option<Simpler> {
+    let Op::Insert(field) = it.op else { return None };
+    let (Op::Make, fields) = it.definition(it.args[0])? else { return None };
+    let mut fields = (fields.len() <= MAX_FIELDS).then(|| SmallVec::from_slice(fields))?;
+    fields[field as usize] = it.args[1];
+    Some(Simpler::Inst(Op::Make, fields))
+}
+
+fn insert_unchanged(it: &Candidate) -> Option<Simpler> {
+    let (Op::Insert(field), &[record, value]) = (it.op, it.args) else { return None };
+    (it.definition(value)? == (Op::Extract(field), &[record])).then_some(Simpler::Value(record))
+}
+
+fn insert_overwritten(it: &Candidate) -> Option<Simpler> {
+    let (Op::Insert(_), &[record, value]) = (it.op, it.args) else { return None };
+    let (op, earlier) = it.definition(record)?;
+    (op == it.op).then(|| Simpler::Inst(op, smallvec![earlier[0], value]))
+}
+
+/// A record that is made of all the fields of another of its type is that one.
+fn make_again(it: &Candidate) -> Option<Simpler> {
+    let (Op::Make, &[first, ..]) = (it.op, it.args) else { return None };
+    let (Op::Extract(0), &[record]) = it.definition(first)? else { return None };
+    let is_field = |(field, &arg)| it.definition(arg) == Some((Op::Extract(field), &[record]));
+    (it.body.ty(record) == it.body.ty(it.result) && (0..).zip(it.args).all(is_field))
+        .then_some(Simpler::Value(record))
+}
+
+fn payload_of_variant(it: &Candidate) -> Option<Simpler> {
+    let Op::Payload(wanted) = it.op else { return None };
+    let (Op::Variant(variant), payload) = it.definition(it.args[0])? else { return None };
+    Some(if variant == wanted { Simpler::Value(payload[0]) } else { it.undef() })
+}
+
+fn capture_of_closure(it: &Candidate) -> Option<Simpler> {
+    let Op::Capture(expected, position) = it.op else { return None };
+    let (Op::Closure(callee, _), captures) = it.definition(it.args[0])? else { return None };
+    captures.get(position as usize).filter(|_| callee == expected).copied().map(Simpler::Value)
+}
+
+fn len_of_array(it: &Candidate) -> Option<Simpler> {
+    let (Op::Len, &[array]) = (it.op, it.args) else { return None };
+    let (Op::Array, &[length, _]) = it.definition(array)? else { return None };
+    Some(Simpler::Value(length))
+}
+
+/// A fresh object is neither one that another instruction made, nor one that was passed in.
+fn same_decided(it: &Candidate) -> Option<Simpler> {
+    let (Op::Same, &[x, y]) = (it.op, it.args) else { return None };
+    let is_fresh = |value| {
+        matches!(it.definition(value), Some((Op::New(_) | Op::Alloc(_) | Op::Array | Op::Start(..), _)))
+    };
+    let has_origin = |value| is_fresh(value) || it.body.def(value) == ValueDef::Param(it.body.entry());
+    let are_apart = is_fresh(x) && has_origin(y) || is_fresh(y) && has_origin(x);
+    (x == y || are_apart).then(|| Simpler::scalar(x == y))
+}

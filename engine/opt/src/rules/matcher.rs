@@ -1,0 +1,122 @@
+//! Finding the rules that fit an instruction.
+
+use std::sync::LazyLock;
+
+use proofload_faults::Faults;
+use proofload_ir::{Body, Builder, Inst, Op, ScalarType, Value};
+use rustc_hash::FxHashMap;
+
+use super::expr::{Bindings, Expr, Sort, VARIABLES};
+use super::table::PLANTED;
+use super::{RULES, Rule};
+use crate::fold::swapped;
+
+/// A rule that fits, ready to apply.
+pub(crate) struct Match {
+    parsed: &'static Parsed,
+    bindings: Bindings,
+    ty: ScalarType,
+}
+
+/// A rule with its operands in one of the orders that they may come in.
+struct Parsed {
+    rule: &'static Rule,
+    pattern: Expr,
+    template: Expr,
+    condition: Expr,
+}
+
+/// The rules for each operation, in the table's order.
+static BY_OPERATION: LazyLock<FxHashMap<Op, Vec<Parsed>>> = LazyLock::new(|| {
+    let mut index = FxHashMap::<_, Vec<_>>::default();
+    for rule in PLANTED.iter().chain(RULES) {
+        let (template, condition) = (Expr::parse(rule.template), Expr::parse(rule.condition));
+        for pattern in orders(&Expr::parse(rule.pattern)) {
+            let Expr::Apply(op, ..) = pattern else { continue };
+            let (template, condition) = (template.clone(), condition.clone());
+            index.entry(op).or_default().push(Parsed { rule, pattern, template, condition });
+        }
+    }
+    index
+});
+
+/// The rules that fit `inst`, in the table's order.
+pub(crate) fn matches(body: &Body, inst: Inst, faults: Faults) -> impl Iterator<Item = Match> {
+    let candidates = BY_OPERATION.get(&body[inst].op).into_iter().flatten();
+    candidates.filter_map(move |parsed| {
+        let result = body[inst].results[0];
+        let (ty, mut bindings) = (body.ty(result).as_scalar()?, Bindings::default());
+        let has_types = |bindings: &Bindings| {
+            let is_choice = |&scalars| Bindings::of_types(scalars).types == bindings.types;
+            parsed.rule.types.iter().any(is_choice)
+        };
+        (bindings.bind(body, &parsed.pattern, result)
+            && parsed.rule.fault.is_none_or(|fault| faults.has(fault))
+            && has_types(&bindings)
+            && bindings.evaluate(body, &parsed.condition, ScalarType::Bool) == Some(true.into()))
+        .then_some(Match { parsed, bindings, ty })
+    })
+}
+
+impl Match {
+    pub(crate) fn name(&self) -> &'static str {
+        self.parsed.rule.name
+    }
+
+    /// Appends the template's instructions, and gives the value that stands for the match.
+    pub(crate) fn build(&self, builder: &mut Builder) -> Value {
+        self.bindings.build(builder, &self.parsed.template, self.ty)
+    }
+}
+
+impl Bindings {
+    fn bind(&mut self, body: &Body, pattern: &Expr, value: Value) -> bool {
+        match pattern {
+            Expr::Literal(literal) => {
+                body.as_scalar(value).is_some_and(|scalar| scalar == literal.of_type(scalar.ty()))
+            }
+            &Expr::Variable(variable) => {
+                (!VARIABLES[variable].is_constant || body.as_scalar(value).is_some())
+                    && *self.values[variable].get_or_insert(value) == value
+                    && self.bind_type(body, VARIABLES[variable].sort, value)
+            }
+            Expr::Apply(op, to, operands) => body.def_inst(value).is_some_and(|inst| {
+                body[inst].op == *op
+                    && to.is_none_or(|to| self.bind_type(body, to, value))
+                    && operands.iter().zip(&body[inst].args).all(|(e, &v)| self.bind(body, e, v))
+            }),
+        }
+    }
+
+    fn bind_type(&mut self, body: &Body, sort: Sort, value: Value) -> bool {
+        body.ty(value).as_scalar().is_some_and(|ty| match self.types.get_mut(sort as usize) {
+            Some(bound) => *bound.get_or_insert(ty) == ty,
+            None => ty == ScalarType::Bool,
+        })
+    }
+}
+
+/// Every way to write `pattern` by exchanging operands. A constant stays on the right, where the
+/// pass puts it.
+fn orders(pattern: &Expr) -> Vec<Expr> {
+    let Expr::Apply(op, to, operands) = pattern else { return vec![pattern.clone()] };
+    let lists = operands.iter().fold(vec![Vec::new()], |lists, operand| {
+        let extended = |order: Expr| {
+            lists.iter().map(move |list| [&list[..], std::slice::from_ref(&order)].concat())
+        };
+        orders(operand).into_iter().flat_map(extended).collect()
+    });
+    let mut all: Vec<_> = lists.iter().map(|list| Expr::Apply(*op, *to, list.clone())).collect();
+    if let &Op::Binary(op) = op
+        && let Some(mirror) = swapped(op)
+        && !operands[1].is_constant()
+    {
+        for list in lists {
+            let exchanged = Expr::Apply(Op::Binary(mirror), None, list.into_iter().rev().collect());
+            if !all.contains(&exchanged) {
+                all.push(exchanged);
+            }
+        }
+    }
+    all
+}
