@@ -72,6 +72,26 @@ faults! {
         "Two calls are merged although the callee reads memory.";
     GvnTrustsOneEdge "gvn-trusts-one-edge" in "gvn":
         "What one edge into a join proves is assumed for the other too.";
+    ThreadComparesFloatBits "thread-compares-float-bits" in "thread-jumps":
+        "`feq` is decided along an edge by comparing encodings.";
+    ThreadKeepsStaleCondition "thread-keeps-stale-condition" in "thread-jumps":
+        "What a back edge proved of a value is kept after the loop defines it again.";
+    ThreadForgetsCopiedResults "thread-forgets-copied-results" in "thread-jumps":
+        "Later uses are not told of the copied instructions' results.";
+    LicmTrapOvertakesTrap "licm-trap-overtakes-trap" in "licm":
+        "A trap is hoisted past an earlier one that stays in the loop.";
+    LicmIgnoresInnerStores "licm-ignores-inner-stores" in "licm":
+        "A load is hoisted although an inner loop stores there.";
+    LicmLoadCrossesResume "licm-load-crosses-resume" in "licm":
+        "A load is hoisted although a `try`, `resume` or `yield` in the loop may write.";
+    RangesInclusiveBound "ranges-inclusive-bound" in "ranges":
+        "`sle` is taken to prove what `slt` does.";
+    RangesIgnoresWrapping "ranges-ignores-wrapping" in "ranges":
+        "The range of wrapping arithmetic is clamped, as if it were checked.";
+    RangesSkipsLowerBound "ranges-skips-lower-bound" in "ranges":
+        "A bounds check goes although the position may be negative.";
+    RotateDropsHeaderEffects "rotate-drops-header-effects" in "rotate-loops":
+        "The test copied ahead of a loop keeps only the instructions that have results.";
 
     // Calls, the cache and worlds.
     CycleAssumedPure "cycle-assumed-pure" in "inference":

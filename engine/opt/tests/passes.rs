@@ -5,6 +5,8 @@
 //! output is verified, and the file's runs must come out as they did before. The same is then
 //! asked with each rewrite refused in turn, and with every heuristic overruled.
 
+mod rules;
+
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -30,7 +32,7 @@ fn main() {
         let name = path.strip_prefix(&root).unwrap().display().to_string();
         Trial::test(name, move || test(&fs::read_to_string(path)?))
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    libtest_mimic::run(&Arguments::from_args(), trials.chain(rules::trials()).collect()).exit();
 }
 
 fn test(text: &str) -> Result<(), Failed> {

@@ -1,7 +1,7 @@
 //! Which instructions may run where the program would not have run them.
 
 use cranelift_entity::EntitySet;
-use proofload_ir::{BinaryOp, Body, Constant, Inst, Op, Value};
+use proofload_ir::{Arg, BinaryOp, Body, Constant, Inst, Op, Value};
 
 use super::{User, Users};
 use crate::Context;
@@ -26,7 +26,8 @@ impl Undefined {
     pub(crate) fn new(body: &Body) -> Self {
         let is_origin = |&value: &Value| {
             matches!(body.as_constant(value), Some(Constant::Undef(_)))
-                || body.def_inst(value).is_some_and(|inst| matches!(body[inst].op, Op::Payload(_)))
+                || (body.def_inst(value))
+                    .is_some_and(|inst| matches!(body[inst].op, Op::Payload(_) | Op::Get(_)))
         };
         let mut pending: Vec<_> = body.values().filter(is_origin).collect();
         let (mut set, mut users) = (EntitySet::new(), None);
@@ -37,11 +38,17 @@ impl Undefined {
             for &(block, user) in users.get_or_insert_with(|| Users::new(body)).of(value) {
                 let edges = &body[block].term.edges;
                 match user {
-                    User::Inst(inst) if is_total(body, inst) => pending.extend(body[inst].result()),
+                    User::Inst(inst) => match body[inst].op {
+                        Op::Load | Op::Len | Op::Index | Op::IndexUnchecked => {}
+                        _ => pending.extend_from_slice(&body[inst].results),
+                    },
                     User::Edge { edge, arg } => {
                         pending.push(body[edges[edge as usize].block].params[arg as usize]);
                     }
-                    User::Inst(_) | User::Terminator => {}
+                    User::Terminator => pending.extend(edges.iter().flat_map(|edge| {
+                        let passed = body[edge.block].params.iter().zip(&edge.args);
+                        passed.filter(|&(_, &arg)| arg == Arg::Produced).map(|(&param, _)| param)
+                    })),
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Changes to the set of blocks.
 
 use cranelift_entity::EntitySet;
-use proofload_ir::{Arg, Block, Body, Edge, Terminator, Value};
+use proofload_ir::{Arg, Block, Body, Edge, InstData, Terminator, Value};
 use smallvec::{SmallVec, smallvec};
 
 /// Takes the blocks that the entry cannot reach out of the layout.
@@ -48,4 +48,29 @@ pub(crate) fn filled(mut edge: Edge, produced: Value) -> Edge {
         .filter(|arg| **arg == Arg::Produced)
         .for_each(|arg| *arg = produced.into());
     edge
+}
+
+/// A new block with the parameters and instructions of `block`, and no terminator yet. Operands
+/// still name the originals, until `copies` is given to [`repair_ssa`](super::repair_ssa).
+pub(crate) fn duplicate_block(
+    body: &mut Body,
+    block: Block,
+    copies: &mut Vec<(Value, Value)>,
+) -> Block {
+    let (duplicate, first_copy) = (body.add_block(), copies.len());
+    body.names.blocks[duplicate] = body.names.blocks[block].clone();
+    for param in body[block].params.clone() {
+        copies.push((param, body.add_param(duplicate, body.ty(param))));
+    }
+    for inst in body[block].insts.clone() {
+        let InstData { op, args, results } = body[inst].clone();
+        let types: SmallVec<[_; 2]> = results.iter().map(|&result| body.ty(result)).collect();
+        let copy = body.make_inst(op, &args, &types);
+        body[duplicate].insts.push(copy);
+        copies.extend(results.into_iter().zip(body[copy].results.iter().copied()));
+    }
+    for &(original, copy) in &copies[first_copy..] {
+        body.names.values[copy] = body.names.values[original].clone();
+    }
+    duplicate
 }

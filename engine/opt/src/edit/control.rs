@@ -8,14 +8,19 @@ use super::filled;
 /// Makes the `branch`, `switch` or `match` that ends `block` a jump along one of its edges, which
 /// it is known to take.
 pub(crate) fn take_edge(body: &mut Body, block: Block, edge: usize) {
-    let mut term = std::mem::take(&mut body[block].term);
-    let mut taken = term.edges.swap_remove(edge);
+    body[block].term = jump_along(body, block, edge, block);
+}
+
+/// A jump to end `block` with, that does what the terminator of `model` does on one of its edges.
+pub(crate) fn jump_along(body: &mut Body, model: Block, edge: usize, block: Block) -> Terminator {
+    let mut taken = body[model].term.edges[edge].clone();
     if let Some(position) = taken.args.iter().position(|&arg| arg == Arg::Produced) {
         let ty = body.ty(body[taken.block].params[position]);
-        let payload = Builder::at(body, block).value(Op::Payload(edge as u32), &term.args, ty);
+        let operand = body[model].term.args[0];
+        let payload = Builder::at(body, block).value(Op::Payload(edge as u32), &[operand], ty);
         taken = filled(taken, payload);
     }
-    body[block].term = Terminator::jump(taken);
+    Terminator::jump(taken)
 }
 
 /// Removes the block parameters that `is_gone` picks, with their arguments. The function's own

@@ -8,8 +8,8 @@ mod replacements;
 mod slots;
 mod ssa;
 
-pub(crate) use blocks::{drop_unreachable, filled, split_block, split_edge};
-pub(crate) use control::{remove_params, take_edge};
+pub(crate) use blocks::{duplicate_block, drop_unreachable, filled, split_block, split_edge};
+pub(crate) use control::{jump_along, remove_params, take_edge};
 pub(crate) use repair::repair_ssa;
 pub(crate) use replacements::Replacements;
 pub(crate) use slots::promote_slots;

@@ -6,10 +6,14 @@
 // Values and control flow.
 mod dce;
 mod gvn;
+mod licm;
 mod peephole;
+mod ranges;
+mod rotate_loops;
 mod sccp;
 mod simplify_cfg;
 mod slot2reg;
+mod thread_jumps;
 
 // Calls.
 mod inline;
@@ -34,7 +38,11 @@ pub const PASSES: &[Pass] = &[
     sccp::PASS,
     peephole::PASS,
     simplify_cfg::PASS,
+    thread_jumps::PASS,
     gvn::PASS,
+    ranges::PASS,
+    rotate_loops::PASS,
+    licm::PASS,
     dce::PASS,
     // Calls.
     inline::PASS,

@@ -88,7 +88,10 @@ pub(crate) fn decided_edge(term: &Terminator, known: Known) -> Option<usize> {
     match (&term.op, known) {
         (Control::Branch, Known::Scalar(condition)) => Some(usize::from(!condition.as_bool())),
         (Control::Switch(cases), Known::Scalar(key)) => {
-            Some(cases.iter().position(|&case| case == key).map_or(0, |case| case + 1))
+            // The states of a generator count up, and there may be very many.
+            let guess = cases.first().map(|first| key.bits().wrapping_sub(first.bits()) as usize);
+            let case = guess.filter(|&guess| cases.get(guess) == Some(&key));
+            Some(case.or_else(|| cases.iter().position(|&it| it == key)).map_or(0, |at| at + 1))
         }
         (Control::Match, Known::Variant(variant)) => Some(variant as usize),
         _ => None,
