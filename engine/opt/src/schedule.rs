@@ -21,6 +21,7 @@ const FULL: Table = &[
         "inline inline-coroutines slot2reg sroa sccp peephole thread-jumps simplify-cfg gvn \
          forward-loads specialize dce",
     ),
+    (1, "ranges rotate-loops simplify-cfg"),
     (2, "licm gvn ranges peephole simplify-cfg dead-stores dce"),
     (1, "hoist-allocations stack-allocate dce"),
 ];

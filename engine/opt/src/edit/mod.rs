@@ -8,7 +8,7 @@ mod replacements;
 mod slots;
 mod ssa;
 
-pub(crate) use blocks::{duplicate_block, drop_unreachable, filled, split_block, split_edge};
+pub(crate) use blocks::{drop_unreachable, duplicate_block, filled, split_block, split_edge};
 pub(crate) use control::{jump_along, remove_params, take_edge};
 pub(crate) use repair::repair_ssa;
 pub(crate) use replacements::Replacements;

@@ -119,7 +119,10 @@ impl Numbering {
         let mistaken = twin.as_ref().filter(|_| cx.planted(Fault::GvnMergesCheckedWithWrapping));
         if let Some(&earlier) = self.available.get(mistaken.unwrap_or(&expression)) {
             let kind = if let Op::Call(_) = op { "repeated-call" } else { "repeated" };
-            return cx.allow(kind, inst).then(|| self.replacements.insert(result, earlier)).is_some();
+            return cx
+                .allow(kind, inst)
+                .then(|| self.replacements.insert(result, earlier))
+                .is_some();
         }
         self.available.insert(expression, result);
         twin.into_iter().for_each(|twin| self.available.insert(twin, result));

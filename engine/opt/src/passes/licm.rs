@@ -40,7 +40,8 @@ fn run(function: &mut Function, cx: &mut Context) {
         homes: SecondaryMap::with_capacity(body.value_capacity()),
         hoisted: SecondaryMap::new(),
     };
-    let staying: Vec<_> = cfg.order().iter().filter_map(|&b| Some((b, planner.plan(b, cx)?))).collect();
+    let staying: Vec<_> =
+        cfg.order().iter().filter_map(|&b| Some((b, planner.plan(b, cx)?))).collect();
     let hoisted = planner.hoisted;
     for (block, insts) in staying {
         body[block].insts = insts;
@@ -151,15 +152,15 @@ impl<'p> Planner<'_, 'p> {
             _ if is_first => ("first-in-loop", 1),
             _ => return None,
         };
-        let is_invariant = |&this: &Loop| {
-            !body[inst].args.iter().any(|&arg| self.is_defined_in(this, arg))
-                && !(effects.any(Effects::READS) && self.may_change(this, inst, cx))
+        let varies_in = |this| {
+            body[inst].args.iter().any(|&arg| self.is_defined_in(this, arg))
+                || effects.any(Effects::READS) && self.may_change(this, inst, cx)
         };
         let around = std::iter::successors(Some(innermost), |&this| self.loops.parent(this));
         // What is kept across a `yield` makes the frame larger.
         let left = around
             .take(levels)
-            .take_while(is_invariant)
+            .take_while(|&this| !varies_in(this))
             .reduce(|inner, outer| if self.contents[outer].yields { inner } else { outer })?;
         cx.decide(kind, inst, !self.contents[left].yields).then_some(left)
     }

@@ -199,7 +199,8 @@ impl Bindings {
         operands: &'a [Expr],
         result: ScalarType,
     ) -> impl Iterator<Item = (&'a Expr, ScalarType)> + use<'a> {
-        let converts = matches!(op, Op::Cast(_)) || matches!(op, Op::Binary(o) if o.is_comparison());
+        let converts =
+            matches!(op, Op::Cast(_)) || matches!(op, Op::Binary(o) if o.is_comparison());
         let own = operands.iter().find_map(|operand| self.type_of(operand)).or(self.types[0]);
         let ty = own.filter(|_| converts).unwrap_or(result);
         let first = if op == Op::Select { ScalarType::Bool } else { ty };

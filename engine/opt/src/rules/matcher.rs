@@ -46,13 +46,9 @@ pub(crate) fn matches(body: &Body, inst: Inst, faults: Faults) -> impl Iterator<
     candidates.filter_map(move |parsed| {
         let result = body[inst].results[0];
         let (ty, mut bindings) = (body.ty(result).as_scalar()?, Bindings::default());
-        let has_types = |bindings: &Bindings| {
-            let is_choice = |&scalars| Bindings::of_types(scalars).types == bindings.types;
-            parsed.rule.types.iter().any(is_choice)
-        };
         (bindings.bind(body, &parsed.pattern, result)
             && parsed.rule.fault.is_none_or(|fault| faults.has(fault))
-            && has_types(&bindings)
+            && bindings.choose_types(parsed.rule)
             && bindings.evaluate(body, &parsed.condition, ScalarType::Bool) == Some(true.into()))
         .then_some(Match { parsed, bindings, ty })
     })
@@ -86,6 +82,15 @@ impl Bindings {
                     && operands.iter().zip(&body[inst].args).all(|(e, &v)| self.bind(body, e, v))
             }),
         }
+    }
+
+    /// Takes the rule's first choice of types that agrees with those bound so far.
+    fn choose_types(&mut self, rule: &Rule) -> bool {
+        let agrees = |choice: &&&[ScalarType]| {
+            choice.iter().zip(self.types).all(|(&ty, bound)| bound.is_none_or(|bound| bound == ty))
+        };
+        let choice = rule.types.iter().find(agrees);
+        choice.inspect(|choice| self.types = Self::of_types(choice).types).is_some()
     }
 
     fn bind_type(&mut self, body: &Body, sort: Sort, value: Value) -> bool {

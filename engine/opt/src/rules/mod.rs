@@ -92,7 +92,8 @@ impl Rule {
         }
         let mut builder = Builder::new(body);
         if self.condition != "true" {
-            let holds = bindings.build(&mut builder, &Expr::parse(self.condition), ScalarType::Bool);
+            let holds =
+                bindings.build(&mut builder, &Expr::parse(self.condition), ScalarType::Bool);
             let (inside, outside) = (builder.body.add_block(), builder.body.add_block());
             builder.terminate(Terminator::branch(holds, inside, outside));
             builder.body[outside].term = Terminator::trap("outside_rule");

@@ -88,7 +88,11 @@ impl Pair {
         options.passes = Pass::named("peephole").map(|pass| vec![pass]);
         options.gate.only = Some(vec![format!("before/*/*/{}/*", rule.name()).parse()?]);
         let (_, rewrites) = crate::optimize(&self.program, options)?;
-        if rewrites.is_empty() { Err(format!("no match in\n{}", self.program).into()) } else { Ok(()) }
+        if rewrites.is_empty() {
+            Err(format!("no match in\n{}", self.program).into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -98,7 +102,9 @@ fn inputs(types: &[ScalarType]) -> impl Iterator<Item = Vec<Scalar>> {
     let bytes = types.iter().filter(|&&ty| ty == ScalarType::I8).count();
     let values = |(position, &ty): (usize, &ScalarType)| match ty {
         ScalarType::Bool => vec![false.into(), true.into()],
-        ScalarType::I8 if bytes <= 2 || position == 0 => (0..=255).map(|n| Scalar::new(ty, n)).collect(),
+        ScalarType::I8 if bytes <= 2 || position == 0 => {
+            (0..=255).map(|n| Scalar::new(ty, n)).collect()
+        }
         ScalarType::F32 => FLOATS.map(|float| (float as f32).into()).into(),
         ScalarType::F64 => FLOATS.map(Scalar::from).into(),
         _ => edge_cases(ty),

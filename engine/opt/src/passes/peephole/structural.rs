@@ -175,9 +175,13 @@ fn len_of_array(it: &Candidate) -> Option<Simpler> {
 fn same_decided(it: &Candidate) -> Option<Simpler> {
     let (Op::Same, &[x, y]) = (it.op, it.args) else { return None };
     let is_fresh = |value| {
-        matches!(it.definition(value), Some((Op::New(_) | Op::Alloc(_) | Op::Array | Op::Start(..), _)))
+        matches!(
+            it.definition(value),
+            Some((Op::New(_) | Op::Alloc(_) | Op::Array | Op::Start(..), _))
+        )
     };
-    let has_origin = |value| is_fresh(value) || it.body.def(value) == ValueDef::Param(it.body.entry());
+    let has_origin =
+        |value| is_fresh(value) || it.body.def(value) == ValueDef::Param(it.body.entry());
     let are_apart = is_fresh(x) && has_origin(y) || is_fresh(y) && has_origin(x);
     (x == y || are_apart).then(|| Simpler::scalar(x == y))
 }

@@ -8,6 +8,7 @@ mod prover;
 mod relations;
 mod solver;
 
+use cranelift_entity::EntitySet;
 use proofload_faults::Fault;
 use proofload_ir::analysis::{Cfg, Dominators};
 use proofload_ir::{BinaryOp, Body, Function, Inst, Op, Scalar, Value};
@@ -43,14 +44,22 @@ fn run(function: &mut Function, cx: &mut Context) {
     if !body.placed_insts().any(|(_, inst)| is_candidate(body, inst)) {
         return;
     }
-    let mut replacements = Replacements::default();
+    let (mut replacements, mut replaced) = (Replacements::default(), EntitySet::new());
     for (inst, change) in find_changes(body, cx) {
-        let result = body[inst].results[0];
-        match change {
-            Change::Op(op) => body[inst].op = op,
-            Change::Constant(scalar) => replacements.insert(result, body.scalar(scalar)),
-            Change::Value(value) => replacements.insert(result, value),
-        }
+        let value = match change {
+            Change::Op(op) => {
+                body[inst].op = op;
+                continue;
+            }
+            Change::Constant(scalar) => body.scalar(scalar),
+            Change::Value(value) => value,
+        };
+        replacements.insert(body[inst].results[0], value);
+        replaced.insert(inst);
+    }
+    for position in 0..body.layout.len() {
+        let block = body.layout[position];
+        body[block].insts.retain(|&inst| !replaced.contains(inst));
     }
     replacements.apply(body);
 }
@@ -92,7 +101,8 @@ impl Finder<'_> {
         let (body, prover) = (self.ranges.body, &mut self.prover);
         let (x, y) = (body[inst].args[0], body[inst].args[1]);
         let Op::Binary(op) = body[inst].op else {
-            let is_inside = (prover.is_natural(y, point) || cx.planted(Fault::RangesSkipsLowerBound))
+            let is_inside = (prover.is_natural(y, point)
+                || cx.planted(Fault::RangesSkipsLowerBound))
                 && prover.holds(BinaryOp::Slt, y, x, point);
             return is_inside.then_some(("bounds-check", Change::Op(Op::IndexUnchecked)));
         };
@@ -100,7 +110,10 @@ impl Finder<'_> {
             let decided = [op, opposite].into_iter().find(|&op| prover.holds(op, x, y, point))?;
             return Some(("comparison", Change::Constant((decided == op).into())));
         } else if let Some(op) = wrapping(op) {
-            return self.ranges.fits(inst).then_some(("overflow-check", Change::Op(Op::Binary(op))));
+            return self
+                .ranges
+                .fits(inst)
+                .then_some(("overflow-check", Change::Op(Op::Binary(op))));
         }
         let result = body[inst].results[0];
         if let Some(only) = self.ranges.of(result).as_point()
@@ -130,8 +143,10 @@ impl Finder<'_> {
             Srem if left.low >= 0 && right.low >= 0 => Some(Urem),
             _ => return None,
         };
-        Some(unsigned.map_or(("operand", Change::Value(x)), |op| {
-            ("unsigned", Change::Op(Op::Binary(op)))
-        }))
+        Some(
+            unsigned.map_or(("operand", Change::Value(x)), |op| {
+                ("unsigned", Change::Op(Op::Binary(op)))
+            }),
+        )
     }
 }

@@ -50,7 +50,8 @@ impl<'a> Prover<'a> {
                 self.prove(Claim { x, y, slack: -i128::from(op == Slt) }, point)
             }
             Ult | Ule => {
-                self.is_natural(x, point) && self.holds(if op == Ult { Slt } else { Sle }, x, y, point)
+                self.is_natural(x, point)
+                    && self.holds(if op == Ult { Slt } else { Sle }, x, y, point)
             }
             Eq => self.holds(Sle, x, y, point) && self.holds(Sle, y, x, point),
             Ne => self.holds(Slt, x, y, point) || self.holds(Slt, y, x, point),
@@ -113,7 +114,8 @@ impl<'a> Prover<'a> {
         };
         let (exact, range) = (self.exact_arithmetic(claim.x), |value| ranges.at(value, point));
         // Proves the claim, given that `claim.x <= x + excess`.
-        let mut via = |x, excess| self.prove(Claim { x, slack: claim.slack - excess, ..claim }, point);
+        let mut via =
+            |x, excess| self.prove(Claim { x, slack: claim.slack - excess, ..claim }, point);
         match (exact, data.op, &data.args[..]) {
             (Some((Add, a, b)), ..) => via(a, range(b).high) || via(b, range(a).high),
             (Some((Sub, a, b)), ..) => via(a, -range(b).low),
@@ -157,7 +159,9 @@ impl<'a> Prover<'a> {
         let proved = cfg.preds(block).iter().all(|&pred| {
             let arg = body[pred.block].term.edges[pred.edge as usize].args[position].value();
             self.steps <= MAX_STEPS
-                && arg.is_some_and(|x| self.prove(Claim { x, ..claim }, relations.on_edge(body, pred)))
+                && arg.is_some_and(|x| {
+                    self.prove(Claim { x, ..claim }, relations.on_edge(body, pred))
+                })
         });
         self.hypotheses.pop();
         proved

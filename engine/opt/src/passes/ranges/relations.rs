@@ -121,7 +121,11 @@ impl Relations {
             let latest = entries.len().checked_sub(1);
             let enclosing = std::iter::successors(latest, |&index| entries[index].enclosing)
                 .find(|&index| entries[index].holds.contains(&holds.start));
-            entries.push(Entry { relation: Relation { op, other }, holds: holds.clone(), enclosing });
+            entries.push(Entry {
+                relation: Relation { op, other },
+                holds: holds.clone(),
+                enclosing,
+            });
         }
     }
 }

@@ -18,8 +18,7 @@ use crate::analysis::Constants;
 use crate::edit::{duplicate_block, jump_along, repair_ssa};
 use crate::{Context, Level, Pass, Site};
 
-pub(super) const PASS: Pass =
-    Pass::new("thread-jumps", run).making(&["branch", "switch", "match"]);
+pub(super) const PASS: Pass = Pass::new("thread-jumps", run).making(&["branch", "switch", "match"]);
 
 /// Each round undoes one more of a stack of generators.
 const MAX_ROUNDS: usize = 6;
@@ -87,7 +86,8 @@ fn apply(body: &mut Body, threads: &[(Pred, Path)], cx: &Context) {
 
 /// Copies the blocks of `path`, joined by jumps, and gives the first copy.
 fn copy_path(body: &mut Body, path: &Path, copies: &mut Vec<(Value, Value)>) -> Block {
-    let blocks: Vec<_> = path.iter().map(|step| duplicate_block(body, step.block, copies)).collect();
+    let blocks: Vec<_> =
+        path.iter().map(|step| duplicate_block(body, step.block, copies)).collect();
     for (position, (step, &copy)) in path.iter().zip(&blocks).enumerate() {
         body[copy].term = jump_along(body, step.block, step.edge as usize, copy);
         if let Some(&next) = blocks.get(position + 1) {

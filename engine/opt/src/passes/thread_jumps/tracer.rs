@@ -43,7 +43,12 @@ pub(super) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(super) fn new(body: &'a Body, cfg: &'a Cfg, constants: &'a Constants, faults: Faults) -> Self {
+    pub(super) fn new(
+        body: &'a Body,
+        cfg: &'a Cfg,
+        constants: &'a Constants,
+        faults: Faults,
+    ) -> Self {
         let heads = cycle_heads(cfg);
         Self { body, cfg, constants, faults, heads, on_path: Vec::new(), cost: 0, counts: false }
     }
@@ -98,7 +103,8 @@ impl<'a> Tracer<'a> {
             args.map(|arg| arg.value().map_or(Known::Anything, |arg| self.known(arg))).collect();
         data.params.iter().zip(passed).for_each(|(&param, known)| self.define(param, known));
         data.insts.iter().try_for_each(|&inst| self.run(inst))?;
-        let exit = if is_test { decided_edge(&data.term, self.known(data.term.args[0]))? } else { 0 };
+        let exit =
+            if is_test { decided_edge(&data.term, self.known(data.term.args[0]))? } else { 0 };
         Some(Pred { block, edge: exit as u32 })
     }
 
@@ -138,7 +144,9 @@ impl<'a> Tracer<'a> {
         if !self.faults.has(Fault::ThreadKeepsStaleCondition) {
             self.on_path.retain(|&(other, _)| other != value);
         }
-        if !matches!(known, Known::Nothing | Known::Anything) && known != self.constants.known(value) {
+        if !matches!(known, Known::Nothing | Known::Anything)
+            && known != self.constants.known(value)
+        {
             self.on_path.push((value, known));
         }
     }
