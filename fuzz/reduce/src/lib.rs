@@ -1,1 +1,16 @@
-//! Proofload's reducer: shrinks a failing program to a few lines.
+//! Shrinks a failing program to a few lines.
+//!
+//! [`reduce`] knows the IR and nothing about why a program fails: a [`Test`] says whether a
+//! candidate still does. Every candidate is well formed, ends if the original did, and expects
+//! what the reference interpreter makes of it.
+
+mod case;
+mod cost;
+mod draft;
+mod driver;
+mod edits;
+mod endless;
+mod profile;
+mod usage;
+
+pub use driver::{Reduction, Test, reduce, reduce_config};

@@ -1,0 +1,118 @@
+//! Edits that end a function early.
+
+use cranelift_entity::EntitySet;
+use proofload_ir::analysis::Cfg;
+use proofload_ir::{Block, Control, Kind, Op, Terminator, Type, Value};
+
+use super::calls::entry_points;
+use crate::draft::{Draft, Patch};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Return,
+    /// It is legal anywhere, and ends the callers too.
+    Trap,
+}
+
+/// Ends a block at its start, or else at its end.
+pub(super) fn at_blocks(patch: &mut Patch, ending: Ending) {
+    let (old, cfg) = (patch.old, Cfg::new(patch.old));
+    for is_at_start in [false, true] {
+        for &block in cfg.order() {
+            let (insts, term) = (&old[block].insts, &old[block].term);
+            let is_simplest = match term.op {
+                Control::Return => ending == Ending::Return || old.ty(term.args[0]) == Type::UNIT,
+                Control::Trap(_) => ending == Ending::Trap,
+                _ => false,
+            };
+            let gains = if is_at_start { !insts.is_empty() } else { !is_simplest };
+            if gains && patch.pick() {
+                cut(patch, block, if is_at_start { 0 } else { insts.len() });
+                end(patch, &cfg, block, ending, None);
+            }
+        }
+    }
+}
+
+/// Ends a function as soon as it has some value, and shows that value: as its result, if only runs
+/// call it, and otherwise in the trace.
+pub(super) fn at_values(draft: &mut Draft, ending: Ending) {
+    let entry_points = entry_points(draft.old);
+    draft.each(|patch| {
+        let (old, cfg) = (patch.old, Cfg::new(patch.old));
+        let mut picked = None;
+        for &block in cfg.order() {
+            let params = old[block].params.iter().map(|&param| (param, 0));
+            let results = (old[block].insts.iter().zip(1..))
+                .filter_map(|(&inst, length)| Some((*old[inst].results.last()?, length)));
+            for (value, length) in params.chain(results) {
+                if patch.seen.first[value].is_some() && old.ty(value) != Type::UNIT && patch.pick()
+                {
+                    picked.get_or_insert((block, length, value));
+                }
+            }
+        }
+        let Some((block, length, value)) = picked else { return };
+        cut(patch, block, length);
+        let is_returned = ending == Ending::Return && entry_points.contains(patch.func);
+        if is_returned {
+            change_result(patch, old.ty(value));
+        } else {
+            patch.append(block, Op::Emit, &[value], None);
+        }
+        end(patch, &cfg, block, ending, is_returned.then_some(value));
+    });
+}
+
+/// Makes a `func` return `ty`, with a stand-in at each `return`.
+pub(super) fn change_result(patch: &mut Patch, ty: Type) {
+    if let Kind::Func { result, .. } = &mut patch.function.to_mut().signature.kind {
+        *result = ty;
+    }
+    for block in patch.blocks() {
+        if patch.old[block].term.op == Control::Return {
+            patch.body()[block].term.args[0] = patch.placeholder(ty);
+        }
+    }
+}
+
+fn cut(patch: &mut Patch, block: Block, length: usize) {
+    let kept = patch.old[block].insts[..length].to_vec();
+    patch.body()[block].insts = kept;
+}
+
+fn end(patch: &mut Patch, cfg: &Cfg, block: Block, ending: Ending, result: Option<Value>) {
+    patch.body()[block].term = match ending {
+        Ending::Trap => Terminator::trap("stop"),
+        Ending::Return => {
+            for token in open_tokens(patch, cfg, block) {
+                patch.append(block, Op::End, &[token], None);
+            }
+            let result = result.unwrap_or_else(|| match patch.function.signature.kind {
+                Kind::Func { result, .. } => patch.placeholder(result),
+                Kind::Coro { .. } | Kind::Gen { .. } => patch.unit(),
+            });
+            Terminator::new(Control::Return, &[result], [])
+        }
+    };
+}
+
+/// The tokens that are open at the end of `block`. Every path there agrees, so one is walked.
+fn open_tokens(patch: &Patch, cfg: &Cfg, block: Block) -> Vec<Value> {
+    let body = &patch.function.body;
+    let (mut open, mut closed) = (Vec::new(), EntitySet::new());
+    if !body.values().any(|value| body.ty(value) == Type::TOKEN) {
+        return open;
+    }
+    let path = std::iter::successors(Some(block), |&block| Some(cfg.preds(block).first()?.block));
+    for &inst in path.flat_map(|block| body[block].insts.iter().rev()) {
+        match body[inst].op {
+            Op::End | Op::Abort => _ = closed.insert(body[inst].args[0]),
+            Op::Begin(..) => {
+                open.extend(body[inst].result().filter(|&token| !closed.contains(token)))
+            }
+            _ => {}
+        }
+    }
+    open
+}

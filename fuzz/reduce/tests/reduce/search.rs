@@ -1,0 +1,121 @@
+//! The search as a whole.
+
+use std::sync::Arc;
+
+use arbitrary::Unstructured;
+use proofload_generate::{Settings, bytes_for, generate};
+use proofload_ir::{BinaryOp, Op, Program};
+use proofload_reduce::{Test, reduce};
+
+use crate::{has_all, outcomes, reduced};
+
+fn generated() -> impl Iterator<Item = Program> {
+    let settings = Settings::default();
+    (0..).map(move |case| {
+        generate(&mut Unstructured::new(&bytes_for(1, case, &settings)), &settings).program
+    })
+}
+
+/// Whether a compiler that takes `xor` for `or` gets `program` wrong.
+fn is_miscompiled(program: &Program) -> bool {
+    let mut compiled = program.clone();
+    for function in compiled.funcs.values_mut() {
+        let body = &mut Arc::make_mut(function).body;
+        for (_, inst) in body.placed_insts().collect::<Vec<_>>() {
+            if body[inst].op == Op::Binary(BinaryOp::Xor) {
+                body[inst].op = Op::Binary(BinaryOp::Or);
+            }
+        }
+    }
+    outcomes(&compiled) != outcomes(program)
+}
+
+#[test]
+fn wrong_code_reduces_to_the_wrong_instruction_with_true_expectations() {
+    for program in generated().filter(is_miscompiled).take(12) {
+        let small = reduced(&program, is_miscompiled);
+        assert_eq!(small.size(), 2, "{small}");
+        let expected = small.runs().map(|run| run.expectation.clone());
+        assert!(expected.eq(outcomes(&small).into_iter().map(|outcome| Some(outcome.into()))));
+    }
+}
+
+#[test]
+fn any_construct_reduces_to_a_few_instructions() {
+    for word in [
+        "= begin",
+        "resume %",
+        "try ",
+        "= closure",
+        "match %",
+        "switch %",
+        "redefine",
+        "= insert",
+        "= same",
+    ] {
+        let words = [word];
+        for program in generated().filter(has_all(&words)).take(3) {
+            let small = reduced(&program, has_all(&words));
+            assert!(small.size() <= 6, "{small}");
+        }
+    }
+}
+
+#[test]
+fn each_benchmark_with_a_begin_and_a_store_reduces_to_ten_instructions() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpus/bench");
+    let texts = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()));
+    let programs = texts.map(|text| text.unwrap().parse::<Program>().unwrap());
+    let fails = has_all(&["begin", "store"]);
+    let sizes: Vec<_> =
+        programs.filter(&fails).map(|program| reduced(&program, &fails).size()).collect();
+    assert!(!sizes.is_empty() && sizes.iter().all(|&size| size <= 10), "{sizes:?}");
+}
+
+/// Tries `width` candidates at once, and stops when it has seen `patience` improvements.
+struct Batched {
+    width: usize,
+    patience: usize,
+    bests: Vec<String>,
+}
+
+impl Test for Batched {
+    type Stop = &'static str;
+
+    fn first_failing(&mut self, candidates: &[&Program]) -> Result<Option<usize>, Self::Stop> {
+        if self.bests.len() == self.patience {
+            return Err("enough");
+        }
+        Ok(candidates.iter().position(|candidate| is_miscompiled(candidate)))
+    }
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn improved(&mut self, best: &Program, _: u64) -> Result<(), Self::Stop> {
+        self.bests.push(best.to_string());
+        Ok(())
+    }
+}
+
+#[test]
+fn the_way_down_does_not_depend_on_the_width_of_a_batch() {
+    let program = generated().find(is_miscompiled).unwrap();
+    let [narrow, wide] = [1, 5].map(|width| {
+        let mut test = Batched { width, patience: usize::MAX, bests: Vec::new() };
+        (reduce(&program, &mut test).tests, test.bests)
+    });
+    assert_eq!(narrow, wide);
+}
+
+#[test]
+fn a_stopped_reduction_gives_the_best_so_far() {
+    let program = generated().find(is_miscompiled).unwrap();
+    let mut test = Batched { width: 1, patience: 2, bests: Vec::new() };
+    let reduction = reduce(&program, &mut test);
+    assert_eq!(reduction.stopped, Some("enough"));
+    assert_eq!(reduction.program.to_string(), test.bests[1]);
+}
