@@ -1,13 +1,14 @@
 //! `proofload faults`.
 
+use std::path::Path;
 use std::time::Duration;
 
-use proofload_campaign::{Campaign, Harness};
+use proofload_campaign::{Campaign, Harness, Reducer, cpu_time};
 use proofload_faults::Fault;
-use proofload_oracle::{config_line, pick};
+use proofload_oracle::{Config, config_line, pick};
 use serde::Serialize;
 
-use super::{Result, Status, flags, interrupt, output};
+use super::{Result, Status, flags, input, interrupt, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,7 +48,7 @@ struct Row {
     hunt: Option<Hunt>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Hunt {
     found: bool,
     /// Up to and including the first that failed.
@@ -55,7 +56,11 @@ struct Hunt {
     /// CPU time.
     seconds: f64,
     signature: Option<String>,
+    /// The pass or component that blame names.
+    blamed: Option<String>,
     reduced_instructions: Option<usize>,
+    /// CPU time, blame included.
+    reduce_seconds: Option<f64>,
 }
 
 impl Args {
@@ -81,6 +86,8 @@ impl Args {
         let missed = rows.iter().any(|row| row.hunt.as_ref().is_some_and(|hunt| !hunt.found));
         if self.json {
             output::json(&Results { seed, faults: rows });
+        } else {
+            print_totals(&rows);
         }
         Ok(Status::found_if(missed))
     }
@@ -99,25 +106,78 @@ impl Args {
         let mut campaign = Campaign::new(seed);
         campaign.recipe.pin(config_line("plant", [fault]));
         (campaign.time, campaign.stop_at_first) = (Some(self.time), true);
-        campaign.out = folder.path().into();
+        (campaign.out, campaign.reduce) = (folder.path().into(), false);
         let summary = campaign.run_with_progress(&Harness::new(), &mut |_| interrupt::poll())?;
-        Ok(Hunt {
+        let mut hunt = Hunt {
             found: !summary.findings.is_empty(),
             cases: summary.tally.totals.cases,
             seconds: summary.cpu_seconds,
-            signature: summary.findings.first().map(|group| group.signature.clone()),
-            reduced_instructions: None,
-        })
+            ..Hunt::default()
+        };
+        if let Some(group) = summary.findings.first() {
+            hunt.signature = Some(group.signature.clone());
+            if let Err(error) = hunt.reduce(&group.original) {
+                note!("warning: the finding for {fault} was not reduced: {error}");
+            }
+        }
+        Ok(hunt)
+    }
+}
+
+impl Hunt {
+    fn reduce(&mut self, finding: &Path) -> Result<()> {
+        let (program, start) = (input::load(finding)?, cpu_time());
+        let mut reducer = Reducer::default();
+        reducer.is_interrupted = &|| interrupt::poll().is_break();
+        let reduced =
+            reducer.reduce(&Harness::new(), &program, &[Config::from_lines(&program.config)?])?;
+        self.reduce_seconds = Some(cpu_time().saturating_sub(start).as_secs_f64());
+        self.reduced_instructions = Some(reduced.program.size());
+        if let Some(failure) = reduced.finding.map(|finding| finding.failure) {
+            self.signature = Some(failure.signature());
+            self.blamed = failure.pass.or(Some(failure.oracle));
+        }
+        Ok(())
     }
 }
 
 impl Row {
     fn print(&self) {
         let Self { name, component, description, hunt } = self;
-        let Some(Hunt { cases, seconds, signature, .. }) = hunt else {
+        let Some(hunt @ Hunt { cases, seconds, signature, .. }) = hunt else {
             return say!("{name:36} {component:18} {description}");
         };
+        let reduction = match (hunt.reduced_instructions, hunt.reduce_seconds.unwrap_or(f64::NAN)) {
+            (Some(size), seconds) => format!("{size:>3} instructions {seconds:>5.2} s  "),
+            (None, _) => String::new(),
+        };
         let result = signature.as_deref().unwrap_or("NOT FOUND");
-        say!("{name:36} {cases:>7} cases {seconds:>6.2} s  {result}");
+        let slip = if hunt.found && !self.is_blamed_rightly() {
+            format!(" (it is in {component})")
+        } else {
+            String::new()
+        };
+        say!("{name:36} {cases:>7} cases {seconds:>6.2} s  {reduction}{result}{slip}");
     }
+
+    fn is_blamed_rightly(&self) -> bool {
+        self.hunt.as_ref().is_some_and(|hunt| hunt.blamed.as_deref() == Some(self.component))
+    }
+}
+
+fn print_totals(rows: &[Row]) {
+    let found: Vec<_> =
+        rows.iter().filter_map(|row| row.hunt.as_ref().filter(|hunt| hunt.found)).collect();
+    let mut sizes: Vec<_> = found.iter().filter_map(|hunt| hunt.reduced_instructions).collect();
+    let mut seconds: Vec<_> = found.iter().filter_map(|hunt| hunt.reduce_seconds).collect();
+    sizes.sort_unstable();
+    seconds.sort_by(f64::total_cmp);
+    let Some(largest) = sizes.last() else { return };
+    let blamed = rows.iter().filter(|row| row.is_blamed_rightly()).count();
+    say!("\n{} of {} found, {blamed} blamed rightly", found.len(), rows.len());
+    let (size, seconds) =
+        (sizes[sizes.len() / 2], seconds.get(seconds.len() / 2).unwrap_or(&f64::NAN));
+    say!(
+        "reduced to a median of {size} instructions (at most {largest}), in a median of {seconds:.2} CPU seconds"
+    );
 }

@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use proofload_campaign::Harness;
@@ -10,6 +11,8 @@ use super::{Result, input};
 
 /// The largest `--size`, which keeps one case within a worker's memory.
 const MAX_SIZE: u64 = 1_000_000;
+
+const MAX_JOBS: usize = 1024;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -143,6 +146,12 @@ pub(super) fn duration(text: &str) -> std::result::Result<std::time::Duration, S
             humantime::parse_duration(text).map_err(|error| format!("{error}; try 90s or 5m"))
         }
     }
+}
+
+/// Reads how many things may run at once.
+pub(super) fn jobs(text: &str) -> std::result::Result<NonZeroUsize, String> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
+    jobs.ok_or_else(|| format!("it must be from 1 to {MAX_JOBS}"))
 }
 
 /// A seed that differs from run to run, and is short enough to type.

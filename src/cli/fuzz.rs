@@ -15,7 +15,6 @@ use super::target::TargetFlags;
 use super::{Result, Status, interrupt, output, summary};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
-const MAX_JOBS: usize = 1024;
 
 /// How far apart plain progress lines are, in seconds.
 const LINE_PERIOD: f64 = 10.0;
@@ -38,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// How many workers run at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
+    #[arg(long, short, value_name = "N", value_parser = flags::jobs)]
     jobs: Option<NonZeroUsize>,
     /// The folder for findings and the campaign's record [default: findings, if there are any]
     #[arg(long, value_name = "DIR")]
@@ -46,6 +45,9 @@ pub(super) struct Args {
     /// Stop at the first finding that is not known
     #[arg(long)]
     stop_at_first: bool,
+    /// Save the first case of each group as it is
+    #[arg(long)]
+    no_reduce: bool,
     /// Findings that match those in this folder do not fail the campaign
     #[arg(long, value_name = "DIR")]
     known: Vec<PathBuf>,
@@ -95,9 +97,7 @@ impl Args {
         campaign.time = self.time.or(self.cases.is_none().then_some(DEFAULT_TIME));
         campaign.stop_at_first = self.stop_at_first;
         campaign.jobs = self.jobs.or(thread::available_parallelism().ok()).unwrap_or(campaign.jobs);
-        if campaign.jobs.get() > MAX_JOBS {
-            return Err(format!("`--jobs` is at most {MAX_JOBS}").into());
-        }
+        campaign.reduce = !self.no_reduce;
         if let Some(out) = &self.out {
             (campaign.out, campaign.record) = (out.clone(), true);
         }

@@ -20,10 +20,11 @@ pub(super) struct IllFormed(String);
 
 /// The name by which messages know `path`.
 pub(super) fn name(path: &Path) -> String {
-    if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() }
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-fn is_stdin(path: &Path) -> bool {
+/// Whether `path` stands for standard input or output.
+pub(super) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
@@ -31,7 +32,7 @@ fn is_stdin(path: &Path) -> bool {
 pub(super) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
-        if !path.is_dir() || is_stdin(path) {
+        if !path.is_dir() || is_standard(path) {
             files.push(path.clone());
             continue;
         }
@@ -46,9 +47,12 @@ pub(super) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// The text of the file at `path`.
 pub(super) fn read(path: &Path) -> Result<String> {
-    let problem = |why: &dyn std::fmt::Display| format!("{}: {why}", name(path));
-    let bytes = read_bytes(path).map_err(|error| problem(&error))?;
-    Ok(text::decode(&bytes).map_err(|error| problem(&error))?)
+    Ok(text::decode(&bytes(path)?).map_err(|error| format!("{}: {error}", name(path)))?)
+}
+
+/// The bytes of the file at `path`.
+pub(super) fn bytes(path: &Path) -> Result<Vec<u8>> {
+    Ok(read_bytes(path).map_err(|error| format!("{}: {error}", name(path)))?)
 }
 
 /// Reads no more than it takes to know that a file is too large.
@@ -56,7 +60,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let most = text::MAX_FILE_SIZE as u64;
     let too_large =
         || io::Error::other(format!("it is larger than the limit of {} MiB", most >> 20));
-    let source: Box<dyn Read> = if is_stdin(path) {
+    let source: Box<dyn Read> = if is_standard(path) {
         Box::new(io::stdin())
     } else {
         let file = File::open(path)?;

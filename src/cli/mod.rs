@@ -12,6 +12,7 @@ mod generate;
 mod input;
 mod interrupt;
 mod opt;
+mod reduce;
 mod report;
 mod run;
 mod summary;
@@ -57,6 +58,8 @@ enum Command {
     Opt(opt::Args),
     /// Print a file as a program for another compiler
     Export(export::Args),
+    /// Shrink a failing program to a few lines, and say who is to blame
+    Reduce(reduce::Args),
     /// List the faults that can be planted, or measure how fast the fuzzer finds them
     Faults(faults::Args),
     /// Merge campaign folders into one summary and one HTML page
@@ -94,6 +97,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Run(args) => args.run(),
         Command::Opt(args) => args.run(),
         Command::Export(args) => args.run(),
+        Command::Reduce(args) => args.run(),
         Command::Faults(args) => args.run(),
         Command::Report(args) => args.run(),
     };

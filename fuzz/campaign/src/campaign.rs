@@ -1,6 +1,6 @@
 //! Dealing cases out to workers, and keeping the score.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use proofload_oracle::{Failure, Recipe, Target, config_line};
 
 use crate::recorder::Recorder;
+use crate::triage::{Triaged, discard};
 use crate::worker::Batch;
-use crate::{Error, Group, Harness, Shard, Summary, Worker, folder, triage};
+use crate::{Error, Group, Harness, Shard, Summary, Worker};
 
 /// How long a batch should take: long enough to hide its messages, short enough to stop promptly.
 const BATCH_TIME: Duration = Duration::from_millis(100);
@@ -34,6 +35,8 @@ pub struct Campaign {
     pub time: Option<Duration>,
     /// Stops at the first finding that is not known.
     pub stop_at_first: bool,
+    /// Whether to reduce the first case of each group.
+    pub reduce: bool,
     /// How many workers run at once.
     pub jobs: NonZeroUsize,
     /// The folder for findings. It is made when there is something to put in it.
@@ -49,12 +52,18 @@ pub struct Campaign {
 pub type Progress<'a> = dyn FnMut(&Summary) -> ControlFlow<()> + 'a;
 
 /// What the threads that drive the workers share.
+#[derive(Default)]
 struct Table {
     summary: Summary,
     next_turn: u64,
     /// The first turn of each batch that is out.
     dealt: BTreeSet<u64>,
+    /// For each key whose first case is being reduced, how many cases have it.
+    reducing: BTreeMap<String, u64>,
+    /// For each other key, the position of its group.
+    settled: BTreeMap<String, usize>,
     stopping: bool,
+    is_interrupted: bool,
 }
 
 impl Campaign {
@@ -67,6 +76,7 @@ impl Campaign {
             cases: None,
             time: None,
             stop_at_first: false,
+            reduce: true,
             jobs: NonZeroUsize::MIN,
             out: "findings".into(),
             record: false,
@@ -107,8 +117,7 @@ impl Campaign {
         summary.checked_up_to = recorder.resumption(&summary)?;
         recorder.write(&summary)?;
         let next_turn = summary.checked_up_to;
-        let table =
-            Mutex::new(Table { summary, next_turn, dealt: BTreeSet::new(), stopping: false });
+        let table = Mutex::new(Table { summary, next_turn, ..Table::default() });
         let (start, (sender, endings)) = (Instant::now(), mpsc::channel());
         let (mut result, mut interrupted) = (Ok(()), false);
         thread::scope(|scope| {
@@ -126,7 +135,9 @@ impl Campaign {
                 if result.is_ok() {
                     result = ending.and_then(|()| recorder.write_if_due(&summary));
                 }
-                lock(&table).stopping |= interrupted || result.is_err();
+                let mut table = lock(&table);
+                table.is_interrupted = interrupted || result.is_err();
+                table.stopping |= table.is_interrupted;
             }
         });
         let mut table = lock(&table);
@@ -180,7 +191,7 @@ impl Campaign {
         table.stopping || self.time.is_some_and(|time| start.elapsed() >= time)
     }
 
-    /// Counts a failed case in its group, and saves it if it is the first.
+    /// Counts a failed case in its group. The first of its kind is saved and reduced.
     fn file(
         &self,
         worker: &mut Worker,
@@ -188,35 +199,45 @@ impl Campaign {
         case: u64,
         failure: Failure,
     ) -> Result<(), Error> {
-        let finding = triage::triage(self, worker, case, failure)?;
-        let (signature, mut table) = (finding.failure.signature(), lock(table));
-        let groups = &mut table.summary.findings;
-        if let Some(group) = groups.iter_mut().find(|group| group.signature == signature) {
-            group.count += 1;
+        let triaged = Triaged::new(self, worker, case, failure)?;
+        let key = triaged.key();
+        if lock(table).count_in_group(&key) {
             return Ok(());
         }
-        let contents = |path: &_| finding.to_file(path, worker.harness().outside());
-        let original = folder::save_new(&self.out, &signature, "pir", contents)?;
-        let known = self.known.contains(&signature);
-        let Failure { oracle, pass, message, .. } = finding.failure;
-        let (count, first_case, reduced) = (1, case, None);
-        groups.push(Group {
-            signature,
-            oracle,
-            pass,
-            message,
-            count,
-            first_case,
-            original,
-            reduced,
-            known,
-        });
-        table.stopping |= self.stop_at_first && !known;
+        let group = triaged.into_group(self, worker.harness(), &|| lock(table).is_interrupted)?;
+        let mut table = lock(table);
+        table.stopping |= self.stop_at_first && !group.known;
+        table.settle(key, group);
         Ok(())
     }
 }
 
 impl Table {
+    /// Counts a case with this key, and says whether one came before it.
+    fn count_in_group(&mut self, key: &str) -> bool {
+        if let Some(&group) = self.settled.get(key) {
+            self.summary.findings[group].count += 1;
+            return true;
+        }
+        let waiting = self.reducing.entry(key.into()).or_default();
+        *waiting += 1;
+        *waiting > 1
+    }
+
+    /// Takes in the group that the first case with `key` has reduced to.
+    fn settle(&mut self, key: String, group: Group) {
+        let (groups, count) = (&mut self.summary.findings, self.reducing.remove(&key).unwrap_or(1));
+        let known = groups.iter().position(|known| known.signature == group.signature);
+        self.settled.insert(key, known.unwrap_or(groups.len()));
+        match known {
+            Some(known) => {
+                groups[known].count += count;
+                discard([Some(group.original), group.reduced]);
+            }
+            None => groups.push(Group { count, ..group }),
+        }
+    }
+
     fn count(&mut self, batch: &Batch) {
         self.summary.tally += &batch.tally;
         self.summary.cpu_seconds += batch.usage.cpu.as_secs_f64();

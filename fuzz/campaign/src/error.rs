@@ -21,6 +21,18 @@ pub enum Error {
     /// A check could not be carried out.
     #[error("{0}")]
     Check(String),
+    /// A program that was to be reduced passes every oracle.
+    #[error("it does not fail, so there is nothing to reduce")]
+    DoesNotFail,
+    /// A program that was to be reduced only has a wrong expectation, which reduction would mend.
+    #[error("the interpreter itself disagrees with the file, so no engine is at fault\n{0}")]
+    OnlyExpectation(String),
+    /// A program that was to be reduced fails only some of the time.
+    #[error("the failure is flaky: it did not come again in a fresh worker")]
+    Flaky,
+    /// A user's test command is of no use for reducing.
+    #[error("the test command {0}")]
+    Test(String),
 }
 
 impl Error {

@@ -18,6 +18,48 @@ use crate::finding::signature_of;
 /// How much of a signature goes into a file's name.
 const MAX_STEM: usize = 80;
 
+/// A `.pir` file that is written again and again, each time whole.
+#[derive(Debug)]
+pub struct Saved {
+    path: Option<PathBuf>,
+    folder: PathBuf,
+    stem: String,
+}
+
+impl Saved {
+    /// The file at `path`, whatever is there now. A link is written through.
+    pub fn at(path: &Path) -> Self {
+        Self { path: Some(path.into()), ..Self::new_in(Path::new(""), "") }
+    }
+
+    /// A file in `folder` that is named after `stem`, and that takes the place of no other.
+    pub fn new_in(folder: &Path, stem: &str) -> Self {
+        Self { path: None, folder: folder.into(), stem: stem.into() }
+    }
+
+    /// Where it is, once that is known.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Writes the text that `contents` gives for the file's path, and gives that path.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be written. What it held before stays.
+    pub fn write(&mut self, contents: impl Fn(&Path) -> String) -> Result<&Path, Error> {
+        let path = match self.path.clone() {
+            Some(path) => {
+                let target = path.read_link().and_then(|_| path.canonicalize());
+                replace(target.as_ref().unwrap_or(&path), &contents(&path))?;
+                path
+            }
+            None => save_new(&self.folder, &self.stem, "pir", contents)?,
+        };
+        Ok(self.path.insert(path))
+    }
+}
+
 /// Saves the text that `contents` gives for its path, under a name like `STEM.EXTENSION` that
 /// nothing in `folder` has.
 pub(crate) fn save_new(

@@ -8,7 +8,9 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use proofload_ir::{ConfigLine, Limits};
-use proofload_oracle::{Backend, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict};
+use proofload_oracle::{
+    Backend, Blame, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +40,8 @@ pub(crate) enum Job {
     Generate { recipe: Recipe, seed: u64, case: u64 },
     /// Answered by [`Reply::Verdict`].
     Check { program: String, config: Lines },
+    /// Answered by [`Reply::Blame`].
+    Blame { program: String, config: Lines, in_detail: bool },
     /// Answered by a [`Reply::Run`] for each run, and a [`Reply::Verdict`].
     Execute { program: String, config: Lines, backend: Backend },
 }
@@ -51,6 +55,7 @@ pub(crate) enum Reply {
     Program(Result<String, Failure>),
     Run(RunReport),
     Verdict(Verdict),
+    Blame(Option<Blame>),
     /// The watchdog is ending the worker, for this reason.
     Dying(Failure),
 }

@@ -9,8 +9,8 @@ use std::process;
 use proofload_ir::Program;
 use proofload_opt::Pass;
 use proofload_oracle::{
-    Backend, Case, Checker, Config, Failure, Isolation, Outside, Recipe, Reference, Subject, Tally,
-    Target, Verdict, cpu_time_of_children,
+    Backend, Blame, Case, Checker, Config, Failure, Isolation, Outside, Recipe, Reference, Subject,
+    Tally, Target, Verdict, cpu_time_of_children,
 };
 
 use crate::Shard;
@@ -70,6 +70,9 @@ impl Server {
                 Job::Check { program, config } => {
                     Reply::Verdict(self.check(program, config).unwrap_or_else(Verdict::Error))
                 }
+                Job::Blame { program, config, in_detail } => {
+                    Reply::Blame(self.blame(program, config, in_detail))
+                }
                 Job::Execute { program, config, backend } => Reply::Verdict(
                     self.execute(&program, config, backend).unwrap_or_else(Verdict::Error),
                 ),
@@ -112,14 +115,7 @@ impl Server {
     }
 
     fn check(&mut self, text: String, config: Lines) -> Result<Verdict, String> {
-        let loaded = match self.latest.take() {
-            Some(loaded) if loaded.text == text => loaded,
-            _ => {
-                let subject = load(&text)?;
-                Loaded { reference: Reference::new(&subject, &self.checker.limits), subject, text }
-            }
-        };
-        let Loaded { subject, reference, .. } = self.latest.insert(loaded);
+        let Loaded { subject, reference, .. } = Loaded::of(text, &mut self.latest, &self.checker)?;
         Ok(match reference {
             Ok(reference) => {
                 self.checker.check_against(subject, reference, &read(config)?, &mut ())
@@ -128,11 +124,34 @@ impl Server {
         })
     }
 
+    fn blame(&mut self, text: String, config: Lines, in_detail: bool) -> Option<Blame> {
+        let Loaded { subject, reference, .. } =
+            Loaded::of(text, &mut self.latest, &self.checker).ok()?;
+        self.checker.blame(subject, reference.as_ref().ok()?, &read(config).ok()?, in_detail)
+    }
+
     fn execute(&mut self, text: &str, config: Lines, backend: Backend) -> Result<Verdict, String> {
         // If the parent has gone, sending the verdict fails too, and that ends the worker.
         let report = |run| drop(self.channel.send(&Reply::Run(run)));
         let ended = self.checker.execute(&load(text)?, &read(config)?, backend, report);
         Ok(ended.err().unwrap_or(Verdict::Passed))
+    }
+}
+
+impl Loaded {
+    fn of<'a>(
+        text: String,
+        latest: &'a mut Option<Self>,
+        checker: &Checker,
+    ) -> Result<&'a Self, String> {
+        let loaded = match latest.take() {
+            Some(loaded) if loaded.text == text => loaded,
+            _ => {
+                let subject = load(&text)?;
+                Self { reference: Reference::new(&subject, &checker.limits), subject, text }
+            }
+        };
+        Ok(latest.insert(loaded))
     }
 }
 

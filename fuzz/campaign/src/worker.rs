@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use proofload_ir::Program;
 use proofload_oracle::{
-    Backend, Config, Failure, Recipe, RunReport, Tally, Target, Totals, Verdict,
+    Backend, Blame, Config, Failure, Recipe, RunReport, Tally, Target, Totals, Verdict,
     confirm_in_cranelift, oracle,
 };
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -23,6 +23,9 @@ use crate::{Error, Harness, Shard};
 /// How many times its CPU time a job may take on the clock. This catches a worker that is blocked,
 /// which its own watchdog cannot see.
 const CLOCK_FACTOR: u32 = 12;
+
+/// How many times a check's CPU time blame may take, since it optimizes again and again.
+const BLAME_FACTOR: u32 = 4;
 
 /// How much of a dead worker's standard error is quoted.
 const QUOTED_BYTES: u64 = 2000;
@@ -96,6 +99,26 @@ impl Worker {
     /// Ends the process, so that the next job gets one that no earlier job can have corrupted.
     pub fn restart(&mut self) {
         self.process = None;
+    }
+
+    /// Who makes the IR of `program` wrong, if anybody does and the worker lives to tell.
+    pub(crate) fn blame(
+        &mut self,
+        program: &Program,
+        config: &Config,
+        in_detail: bool,
+    ) -> Result<Option<Blame>, Error> {
+        let (program, config) = (program.to_string(), config.to_lines().into());
+        let timeout = self.harness.timeout.saturating_mul(BLAME_FACTOR);
+        let answer = self.order(
+            Job::Blame { program, config, in_detail },
+            Some(timeout),
+            |reply| match reply {
+                Reply::Blame(blame) => ControlFlow::Break(blame),
+                _ => ControlFlow::Continue(()),
+            },
+        );
+        Ok(answer?.ok().flatten())
     }
 
     /// The text of a case, with its config and expectations.
@@ -201,6 +224,11 @@ impl Worker {
         self.process = answer.is_ok().then_some(process);
         Ok(answer)
     }
+}
+
+/// The CPU time that this process and its workers have used.
+pub fn cpu_time() -> Duration {
+    crate::watchdog::cpu_time() + proofload_oracle::cpu_time_of_children()
 }
 
 impl Process {

@@ -4,6 +4,7 @@
 //! compares native code with the [`Reference`] interpreter run by run, and then asks whichever of
 //! the [`SAMPLED`] oracles the [`Config`] names.
 
+mod blame;
 mod case;
 mod check;
 mod config;
@@ -25,6 +26,7 @@ mod tally;
 mod target;
 mod watch;
 
+pub use blame::{Blame, component};
 pub use case::Case;
 pub use check::{Checker, Verdict};
 pub use config::{Config, ConfigError, config_line, pick};

@@ -150,6 +150,11 @@ impl Reference {
         self.limits
     }
 
+    /// The most that any run that ended used.
+    pub(crate) fn usage(&self) -> Limits {
+        self.usage
+    }
+
     /// Limits that right code, however it was optimized, does not run into.
     pub(crate) fn raised_limits(&self) -> Limits {
         self.usage.times(HEADROOM).max(Limits::default()).max(self.limits)

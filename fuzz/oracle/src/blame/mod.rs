@@ -1,0 +1,217 @@
+//! Finding the rewrite that first makes the IR wrong. No native code runs here.
+//!
+//! The optimizer's work is recorded change by change. The verifier judges each change, and the
+//! interpreter bisects them. Then the gate refuses ever fewer of the guilty change's rewrites.
+//! What the optimizer does between passes is judged by doing without it.
+
+mod judge;
+mod timeline;
+
+use proofload_opt::{CacheMode, Options, RewritePattern};
+use serde::{Deserialize, Serialize};
+use similar::TextDiff;
+
+use self::judge::{Judge, Objection};
+use self::timeline::{Change, Timeline, Worlds};
+use crate::{Checker, Config, Reference, Subject, catch_panic};
+
+/// The parts of the engine that blame can name, other than passes.
+pub mod component {
+    /// What is kept of an optimized body for its callers.
+    pub const CACHE: &str = "cache";
+    /// What is inferred of the functions in a cycle.
+    pub const INFERENCE: &str = "inference";
+    /// What a redefinition undoes.
+    pub const WORLDS: &str = "worlds";
+    /// The translation of right IR for Cranelift, and the runtime.
+    pub const JIT: &str = "jit";
+    /// The collector, and the roots that it is given.
+    pub const COLLECTOR: &str = "collector";
+    /// Cranelift's optimizer and register allocators.
+    pub const CRANELIFT: &str = "cranelift";
+}
+
+/// How many lines of a diff are shown, and how many of them around each change.
+const DIFF_LINES: usize = 80;
+const DIFF_CONTEXT: usize = 12;
+
+/// Who first makes a program's IR wrong.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Blame {
+    /// The [oracle](crate::oracle) that the IR itself fails.
+    pub oracle: String,
+    /// What it objects to, for people.
+    pub objection: String,
+    /// The pass or [component] at fault.
+    pub culprit: String,
+    /// The pass in whose output it shows, which may have been misled by the culprit.
+    pub pass: Option<String>,
+    /// The kind of the rewrite with which it shows, if the pass asks the gate.
+    pub kind: Option<String>,
+    /// The function before and after that pass, if details were asked for.
+    pub diff: String,
+    /// Every rewrite that was made, as a pattern, if details were asked for.
+    pub rewrites: Vec<String>,
+}
+
+impl Checker {
+    /// Who makes the IR of `subject` wrong under `config`. `None` means that it is right to the
+    /// end, or that the optimizer panics.
+    pub fn blame(
+        &self,
+        subject: &Subject,
+        reference: &Reference,
+        config: &Config,
+        in_detail: bool,
+    ) -> Option<Blame> {
+        let transformed = self.transform(subject, config).ok()?;
+        let (source, subject) = (subject, transformed.as_ref().unwrap_or(subject));
+        let judge = Judge::new(subject, reference, config.outside_pass.is_none());
+        let inquiry = Inquiry { checker: self, subject, config, judge, in_detail };
+        let blame = || {
+            let by_command = transformed.as_ref().and_then(|_| inquiry.blame_command(source));
+            by_command.or_else(|| inquiry.blame_optimizer())
+        };
+        catch_panic(blame).ok()?
+    }
+}
+
+struct Inquiry<'a> {
+    checker: &'a Checker,
+    subject: &'a Subject,
+    config: &'a Config,
+    judge: Judge<'a>,
+    in_detail: bool,
+}
+
+impl Inquiry<'_> {
+    fn blame_command(&self, source: &Subject) -> Option<Blame> {
+        let objection = self.judge.objects_to_source()?;
+        let mut blame = Blame::new(objection, self.config.outside_pass.as_deref()?);
+        if self.in_detail {
+            let bare = |subject: &Subject| {
+                subject
+                    .definitions()
+                    .map(|f| format!("{}\n", subject.display(f)))
+                    .collect::<String>()
+            };
+            blame.diff = diff(&bare(source), &bare(self.subject));
+        }
+        Some(blame)
+    }
+
+    fn blame_optimizer(&self) -> Option<Blame> {
+        let mut timeline = self.record(Worlds::Carried, |_| {});
+        let objection = self.judge.objects_to_result(&timeline)?;
+        if timeline.worlds.len() > 1 {
+            timeline = self.record(Worlds::Afresh, |_| {});
+            if self.judge.objects_to_result(&timeline).is_none() {
+                return Some(Blame::new(objection, component::WORLDS));
+            }
+        }
+        let is_shared = self.config.engine.optimizer.cache == CacheMode::Shared;
+        let other_cache = if is_shared { CacheMode::Splice } else { CacheMode::Shared };
+        let guilty = self
+            .first_wrong(&timeline)
+            .filter(|_| !self.is_mended_by(|options| options.cache = other_cache));
+        let Some((position, objection)) = guilty else {
+            return Some(Blame::new(objection, component::CACHE));
+        };
+        Some(self.blame_change(&timeline, position, objection))
+    }
+
+    fn blame_change(&self, timeline: &Timeline, position: usize, objection: Objection) -> Blame {
+        let change = &timeline.changes[position];
+        let is_misled = self.is_mended_by(|options| options.distrust_cycles = true);
+        let mut blame =
+            Blame::new(objection, if is_misled { component::INFERENCE } else { change.pass });
+        blame.pass = Some(change.pass.into());
+        blame.kind = self.guilty_rewrite(change, position).and_then(|rewrite| rewrite.kind.clone());
+        if self.in_detail {
+            let text =
+                |function| format!("{}\n", timeline.worlds[change.world].program.display(function));
+            blame.diff = diff(&text(&change.before), &text(&change.after));
+            let rewrites = timeline.changes.iter().flat_map(|change| &change.rewrites);
+            blame.rewrites = rewrites.map(ToString::to_string).collect();
+        }
+        blame
+    }
+
+    /// The position of a change that is right to begin with and wrong afterwards.
+    fn first_wrong(&self, timeline: &Timeline) -> Option<(usize, Objection)> {
+        let last = timeline.changes.len().checked_sub(1)?;
+        let objects = |position| self.judge.objects_after(timeline, position);
+        let position = if timeline.ill_formed.is_some() {
+            last
+        } else {
+            first(last, |at| objects(at).is_some())
+        };
+        Some((position, objects(position)?))
+    }
+
+    /// The rewrite with which the change at `position` goes wrong, if all after it are refused.
+    fn guilty_rewrite<'c>(
+        &self,
+        change: &'c Change,
+        position: usize,
+    ) -> Option<&'c RewritePattern> {
+        let rewrites = &change.rewrites;
+        if rewrites.iter().all(|rewrite| rewrite.kind == rewrites[0].kind) {
+            return rewrites.first();
+        }
+        let is_wrong_up_to = |last: usize| {
+            let refused =
+                rewrites[last + 1..].iter().filter(|later| !rewrites[..=last].contains(later));
+            let timeline = self
+                .record(Worlds::Afresh, |options| options.gate.refused.extend(refused.cloned()));
+            let same = timeline
+                .changes
+                .get(position)
+                .filter(|it| (it.func, it.pass) == (change.func, change.pass));
+            same.is_some() && self.judge.objects_after(&timeline, position).is_some()
+        };
+        rewrites.get(first(rewrites.len() - 1, is_wrong_up_to))
+    }
+
+    fn is_mended_by(&self, adjust: impl FnOnce(&mut Options)) -> bool {
+        self.judge.objects_to_result(&self.record(Worlds::Afresh, adjust)).is_none()
+    }
+
+    fn record(&self, worlds: Worlds, adjust: impl FnOnce(&mut Options)) -> Timeline {
+        let mut config = self.config.clone();
+        adjust(&mut config.engine.optimizer);
+        Timeline::record(self.subject, worlds, || self.checker.optimizer(self.subject, &config))
+    }
+}
+
+impl Blame {
+    fn new(Objection { oracle, message }: Objection, culprit: &str) -> Self {
+        Self {
+            oracle: oracle.into(),
+            objection: message,
+            culprit: culprit.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A position up to `last`, which is taken to hold, that holds although the one before does not.
+fn first(last: usize, mut holds: impl FnMut(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, last);
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if holds(middle) { (low, middle) } else { (middle + 1, high) };
+    }
+    high
+}
+
+fn diff(before: &str, after: &str) -> String {
+    let diff =
+        TextDiff::from_lines(before, after).unified_diff().context_radius(DIFF_CONTEXT).to_string();
+    let mut lines: Vec<_> = diff.lines().skip(1).take(DIFF_LINES + 1).collect();
+    if let Some(excess) = lines.get_mut(DIFF_LINES) {
+        *excess = "…";
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,162 @@
+//! A record of all that the optimizer does to a program.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use proofload_ir::{FuncId, Function, Program, Step};
+use proofload_opt::{Observer, Optimizer, PassEvent, Rewrite, RewritePattern, Stopped};
+
+use crate::{Failure, Watch};
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    /// The first, and one more for each redefinition.
+    pub worlds: Vec<World>,
+    pub changes: Vec<Change>,
+    /// Why the verifier refused the last change, which cut the record short.
+    pub ill_formed: Option<Failure>,
+}
+
+pub(super) struct World {
+    /// Its functions and instances, unoptimized.
+    pub program: Program,
+    /// What the JIT would be given for each function that its runs reach.
+    pub results: BTreeMap<FuncId, Arc<Function>>,
+}
+
+/// What one pass did to one function.
+pub(super) struct Change {
+    pub world: usize,
+    pub func: FuncId,
+    pub pass: &'static str,
+    pub before: Arc<Function>,
+    pub after: Arc<Function>,
+    pub rewrites: Vec<RewritePattern>,
+}
+
+/// Whether a world inherits the optimizer of the one before, as it does in an engine.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Worlds {
+    Carried,
+    Afresh,
+}
+
+impl Timeline {
+    pub(super) fn record(source: &Program, worlds: Worlds, fresh: impl Fn() -> Optimizer) -> Self {
+        let (mut timeline, mut optimizer, mut redefinitions) =
+            (Self::default(), fresh(), Vec::new());
+        let mut results = BTreeMap::new();
+        for step in &source.steps {
+            match step {
+                Step::Run(run)
+                    if timeline
+                        .optimize(&mut optimizer, run.callee.func, &mut results)
+                        .is_err() =>
+                {
+                    break;
+                }
+                Step::Run(_) => {}
+                Step::Redefine(func, function) => {
+                    timeline.close_world(&optimizer, std::mem::take(&mut results));
+                    redefinitions.push((*func, function));
+                    let mut applied = redefinitions.len() - 1;
+                    if worlds == Worlds::Afresh {
+                        (optimizer, applied) = (fresh(), 0);
+                    }
+                    for &(func, function) in &redefinitions[applied..] {
+                        optimizer.redefine(func, function.clone());
+                    }
+                }
+            }
+        }
+        timeline.close_world(&optimizer, results);
+        timeline
+    }
+
+    fn close_world(&mut self, optimizer: &Optimizer, results: BTreeMap<FuncId, Arc<Function>>) {
+        self.worlds.push(World { program: optimizer.program().clone(), results });
+    }
+
+    /// Optimizes `root` and all that its optimized body reaches.
+    fn optimize(
+        &mut self,
+        optimizer: &mut Optimizer,
+        root: FuncId,
+        results: &mut BTreeMap<FuncId, Arc<Function>>,
+    ) -> Result<(), Stopped> {
+        let (mut recorder, mut pending) = (Recorder::new(self), vec![root]);
+        while let Some(func) = pending.pop() {
+            if let std::collections::btree_map::Entry::Vacant(entry) = results.entry(func) {
+                let function = if optimizer.program().funcs[func].type_params.is_empty() {
+                    Arc::new(optimizer.lowered(func.into(), &mut recorder)?)
+                } else {
+                    optimizer.optimized(func, &mut recorder)?
+                };
+                pending.extend(entry.insert(function).body.callees().map(|callee| callee.func));
+            }
+        }
+        Ok(())
+    }
+
+    /// The functions of each world as they are after the change at `position`.
+    pub(super) fn after(&self, position: usize) -> Vec<Program> {
+        let mut programs: Vec<_> = self.worlds.iter().map(|world| world.program.clone()).collect();
+        for change in &self.changes[..=position] {
+            programs[change.world].funcs[change.func] = change.after.clone();
+        }
+        programs
+    }
+
+    /// The functions of each world as the JIT would get them.
+    pub(super) fn results(&self) -> Vec<Program> {
+        let optimized = |world: &World| {
+            let mut program = world.program.clone();
+            world.results.iter().for_each(|(&func, body)| program.funcs[func] = body.clone());
+            program
+        };
+        self.worlds.iter().map(optimized).collect()
+    }
+}
+
+struct Recorder<'a> {
+    timeline: &'a mut Timeline,
+    /// Each function as the last pass left it.
+    latest: BTreeMap<FuncId, Arc<Function>>,
+    rewrites: Vec<RewritePattern>,
+}
+
+impl<'a> Recorder<'a> {
+    fn new(timeline: &'a mut Timeline) -> Self {
+        Self { timeline, latest: BTreeMap::new(), rewrites: Vec::new() }
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn before_pass(&mut self, event: &PassEvent) {
+        self.latest.entry(event.callee.func).or_insert_with(|| Arc::new(event.function.clone()));
+    }
+
+    fn rewrite(&mut self, rewrite: &Rewrite) {
+        self.rewrites.push(rewrite.into());
+    }
+
+    fn after_pass(&mut self, event: &PassEvent) -> Result<(), Stopped> {
+        if !event.changed {
+            return Ok(());
+        }
+        let (func, after) = (event.callee.func, Arc::new(event.function.clone()));
+        let before = self.latest.insert(func, after.clone()).unwrap_or_else(|| after.clone());
+        let (world, rewrites) = (self.timeline.worlds.len(), std::mem::take(&mut self.rewrites));
+        self.timeline.changes.push(Change {
+            world,
+            func,
+            pass: event.pass,
+            before,
+            after,
+            rewrites,
+        });
+        let nobody = &mut ();
+        let mut watch = Watch::new(nobody);
+        watch.after_pass(event).inspect_err(|_| self.timeline.ill_formed = watch.take_failure())
+    }
+}

@@ -1,0 +1,233 @@
+//! `proofload reduce`.
+
+use std::fs;
+use std::io::{IsTerminal, stderr};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use proofload_campaign::{Error, Harness, Reduced, Reducer, Saved, TestCommand};
+use proofload_ir::{Limits, Program};
+use proofload_oracle::{Case, Config, Recipe};
+use serde::Serialize;
+
+use super::flags::{self, LimitFlags};
+use super::target::TargetFlags;
+use super::{Result, Status, input, interrupt, output};
+
+/// How far apart plain progress lines are.
+const LINE_PERIOD: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  proofload reduce program.pir                       under whichever config it fails with
+  proofload reduce program.pir -o small.pir --plant hoist-before-def
+  proofload reduce program.pir --test ./still-fails.sh --jobs 4
+  proofload reduce fuzz/artifacts/differential/crash-1f2e --artifact differential")]
+pub(super) struct Args {
+    /// The failing program, or - for standard input
+    file: PathBuf,
+    /// Where the best case so far is kept [default: a new file beside FILE, which is also printed]
+    #[arg(long, short, value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// Ask this shell command instead of the oracles: it gets a candidate's path as its last
+    /// argument, and exits with 0 if that still fails
+    #[arg(long, value_name = "COMMAND")]
+    test: Option<String>,
+    /// FILE is a raw input that this cargo-fuzz target saved
+    #[arg(long, value_name = "TARGET")]
+    artifact: Option<FuzzTarget>,
+    /// How many candidates are tested at once; the result is the same for any number
+    #[arg(long, short, value_name = "N", default_value = "1", value_parser = flags::jobs)]
+    jobs: NonZeroUsize,
+    /// How long one test may take
+    #[arg(long, default_value = "60s", value_parser = flags::duration)]
+    timeout: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    engine: TargetFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// The cargo-fuzz targets whose inputs stand for programs.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FuzzTarget {
+    /// Bytes for the generator
+    Differential,
+    /// The text of a program
+    Mutate,
+}
+
+#[derive(Serialize)]
+struct Results {
+    before: usize,
+    after: usize,
+    tests: u64,
+    finished: bool,
+    path: Option<String>,
+    signature: Option<String>,
+    program: String,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result {
+        let (program, mut harness) = (self.load()?, self.engine.harness()?);
+        (harness.limits, harness.timeout) = (self.limits.over(Limits::default()), self.timeout);
+        let mut destination = Destination::new(&self.file, self.out.as_deref());
+        interrupt::listen();
+        let reduced = self.reduce(&program, &harness, &mut destination)?;
+        let text = destination.finish(&reduced, &harness)?;
+        let path = destination.path().map(|path| path.display().to_string());
+        let (Reduced { before, tests, finished, .. }, after) =
+            (reduced.clone(), reduced.program.size());
+        let ending = if finished { "reduced" } else { "interrupted, after reducing" };
+        let place = path.as_ref().map(|path| format!("; it is in {path}")).unwrap_or_default();
+        note!("{ending} {before} instructions to {after} in {tests} tests{place}");
+        if finished && after == 0 && self.test.is_some() {
+            note!("warning: the test command accepts a program with no code in it");
+        }
+        if self.json {
+            let signature = reduced.finding.map(|finding| finding.failure.signature());
+            output::json(&Results {
+                before,
+                after,
+                tests,
+                finished,
+                path,
+                signature,
+                program: text,
+            });
+        } else if self.out.as_deref().is_none_or(input::is_standard) {
+            say!("{}", text.trim_end());
+        }
+        Ok(if finished { Status::Clean } else { Status::Trouble })
+    }
+
+    fn reduce(
+        &self,
+        program: &Program,
+        harness: &Harness,
+        destination: &mut Destination,
+    ) -> Result<Reduced> {
+        let mut meter = Meter::new();
+        let mut keep = |best: &Reduced| {
+            meter.show(best);
+            destination.keep(best, harness).map(drop)
+        };
+        let mut reducer = Reducer::default();
+        reducer.jobs = self.jobs;
+        reducer.keep = Some(&mut keep);
+        reducer.is_interrupted = &|| interrupt::poll().is_break();
+        let reduced = match &self.test {
+            Some(command) => reducer.reduce_with(&TestCommand::new(command, self.timeout), program),
+            None => reducer.reduce(harness, program, &self.configs(program)?),
+        };
+        Ok(reduced.map_err(|error| format!("{}: {error}", input::name(&self.file)))?)
+    }
+
+    fn load(&self) -> Result<Program> {
+        let Some(FuzzTarget::Differential) = self.artifact else {
+            return Ok(Program::clone(&*input::load(&self.file)?));
+        };
+        let case = Case::from_bytes(&Recipe::default(), &input::bytes(&self.file)?)?;
+        Ok(Program::clone(&*input::parse(&self.file, &case.to_file())?))
+    }
+
+    /// The configs that `check` would try, in its order.
+    fn configs(&self, program: &Program) -> Result<Vec<Config>> {
+        let flags = self.engine.lines()?;
+        let recorded =
+            flags::recorded_config(&self.file, program).filter(|_| !program.config.is_empty());
+        let recorded = recorded.map(|config| config.with_lines(&flags)).transpose()?;
+        Ok(recorded.into_iter().chain(Config::every_level(&flags)?).collect())
+    }
+}
+
+/// Where the best case so far goes.
+enum Destination {
+    /// Replaced whole at each step.
+    File(Saved),
+    /// A pipe or a device, or with no path standard output, which is written once.
+    Stream(Option<PathBuf>),
+}
+
+impl Destination {
+    fn new(input: &Path, out: Option<&Path>) -> Self {
+        match out {
+            Some(out) if input::is_standard(out) => Self::Stream(None),
+            Some(out) if out.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) => {
+                Self::Stream(Some(out.into()))
+            }
+            Some(out) => Self::File(Saved::at(out)),
+            None => {
+                let stem = input
+                    .file_stem()
+                    .filter(|_| !input::is_standard(input))
+                    .unwrap_or("stdin".as_ref());
+                let folder = input.parent().unwrap_or(Path::new(""));
+                Self::File(Saved::new_in(folder, &format!("{}-reduced", stem.display())))
+            }
+        }
+    }
+
+    /// Gives the text of the file.
+    fn keep(&mut self, best: &Reduced, harness: &Harness) -> std::result::Result<String, Error> {
+        let text = |path: &Path| match &best.finding {
+            Some(finding) => finding.to_file(path, harness.outside()),
+            None => best.program.to_string(),
+        };
+        match self {
+            Self::File(saved) => saved.write(text).map(text),
+            Self::Stream(_) => Ok(text(Path::new("FILE"))),
+        }
+    }
+
+    fn finish(&mut self, best: &Reduced, harness: &Harness) -> Result<String> {
+        let text = self.keep(best, harness)?;
+        if let Self::Stream(Some(path)) = self {
+            fs::write(&path, &text).map_err(Error::at(path))?;
+        }
+        Ok(text)
+    }
+
+    fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(saved) => saved.path(),
+            Self::Stream(path) => path.as_deref(),
+        }
+    }
+}
+
+/// A live line on a terminal, and plain lines elsewhere.
+struct Meter {
+    live: Option<ProgressBar>,
+    last_line: Instant,
+}
+
+impl Meter {
+    fn new() -> Self {
+        let live = stderr().is_terminal().then(ProgressBar::new_spinner);
+        live.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(200)));
+        Self { live, last_line: Instant::now() }
+    }
+
+    fn show(&mut self, best: &Reduced) {
+        let line = format!("{} instructions left after {} tests", best.program.size(), best.tests);
+        if let Some(bar) = &self.live {
+            bar.set_message(line);
+        } else if self.last_line.elapsed() >= LINE_PERIOD {
+            self.last_line = Instant::now();
+            note!("{line}");
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.live.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
