@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod bench;
 mod check;
 mod export;
 mod faults;
@@ -22,7 +23,7 @@ mod verify;
 use std::error::Error;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use proofload_campaign::Harness;
 
 /// Differential fuzzing and verification for optimizing compilers.
@@ -62,8 +63,16 @@ enum Command {
     Reduce(reduce::Args),
     /// List the faults that can be planted, or measure how fast the fuzzer finds them
     Faults(faults::Args),
+    /// Measure compile time, run time and code size
+    Bench(bench::Args),
     /// Merge campaign folders into one summary and one HTML page
     Report(report::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(proofload completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command ended. The worst of several is their maximum.
@@ -99,7 +108,16 @@ pub(crate) fn main() -> ExitCode {
         Command::Export(args) => args.run(),
         Command::Reduce(args) => args.run(),
         Command::Faults(args) => args.run(),
+        Command::Bench(args) => args.run(),
         Command::Report(args) => args.run(),
+        Command::Completions { shell } => Ok(completions(shell)),
     };
     ExitCode::from(result.unwrap_or_else(|error| output::complain(&*error)) as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Status {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "proofload", &mut script);
+    output::write(format_args!("{}", String::from_utf8_lossy(&script)));
+    Status::Clean
 }
