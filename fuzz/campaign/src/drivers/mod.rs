@@ -1,0 +1,9 @@
+//! The one check as a property, for proptest, quickcheck and cargo-fuzz.
+
+mod input;
+mod property;
+#[cfg(feature = "proptest")]
+mod strategy;
+
+pub use input::Input;
+pub use property::{Property, Violation};

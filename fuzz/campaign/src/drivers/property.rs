@@ -1,0 +1,130 @@
+//! "No oracle objects to this input", checked in a worker.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use proofload_opt::Pass;
+use proofload_oracle::{Case, Recipe, Verdict, config_line};
+
+use super::Input;
+use crate::{Error, Finding, Harness, Reducer, Saved, Worker};
+
+/// The steps that a run may take: far more than a generated one needs, and few enough that one
+/// which is endless by construction is cheap.
+const STEPS: u64 = 200_000;
+
+/// Checks inputs one by one, and reduces and saves the first that fails in each way.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Property {
+    /// What to ask of the generator, and which parts of the config not to draw.
+    pub recipe: Recipe,
+    /// The folder for findings. It is made when there is one.
+    pub out: PathBuf,
+    worker: Worker,
+    /// By the signature that the failure has before it is blamed. Shrinking meets one many times.
+    violations: BTreeMap<String, Violation>,
+}
+
+/// Why a property does not hold: the text of a reduced finding. `Debug` shows that too, since that
+/// is how test runners print an error.
+#[derive(Clone, thiserror::Error)]
+#[error("\n{text}")]
+pub struct Violation {
+    text: String,
+    path: Option<PathBuf>,
+}
+
+impl Property {
+    /// The property for the engine, or for the outside pass, that `harness` stands for.
+    pub fn new(mut harness: Harness) -> Self {
+        harness.limits.steps = harness.limits.steps.min(STEPS);
+        let mut recipe = Recipe::default();
+        if let Some(outside) = harness.outside() {
+            recipe.pin(config_line("outside-pass", [outside.name()]));
+        }
+        Self { recipe, out: "findings".into(), worker: harness.worker(), violations: BTreeMap::new() }
+    }
+
+    /// Checks one input.
+    ///
+    /// # Errors
+    ///
+    /// If an oracle objects, or the check cannot be carried out.
+    pub fn check(&mut self, input: &Input) -> Result<(), Violation> {
+        let case = input.case(&self.recipe).map_err(Violation::unsaved)?;
+        let verdict = self.worker.check(case.program(), case.config());
+        let failure = match verdict.map_err(Violation::unsaved)? {
+            Verdict::Failed(failure) => failure,
+            Verdict::Skipped(why) => return Err(Violation::unsaved(why)),
+            _ => return Ok(()),
+        };
+        self.worker.restart();
+        let signature = failure.signature();
+        if !self.violations.contains_key(&signature) {
+            let violation = self.save(&case, Finding::new(failure, case.to_file()));
+            self.violations.insert(signature.clone(), violation.unwrap_or_else(Violation::unsaved));
+        }
+        Err(self.violations[&signature].clone())
+    }
+
+    /// Saves `case` reduced, or as the `original` if it will not reduce.
+    fn save(&self, case: &Case, original: Finding) -> Result<Violation, Error> {
+        let (harness, configs) = (self.worker.harness(), [case.config().clone()]);
+        let reduced = Reducer::default().reduce(harness, &case.with_expectations(), &configs);
+        let finding = reduced.ok().and_then(|reduced| reduced.finding).unwrap_or(original);
+        let text = |path: &Path| finding.to_file(path, harness.outside());
+        let mut saved = Saved::new_in(&self.out, &finding.failure.signature());
+        let path = saved.write(text)?;
+        Ok(Violation { text: text(path), path: Some(path.into()) })
+    }
+}
+
+impl Input {
+    /// [`Property::check`] for Proofload's own engine, with a worker that the thread keeps.
+    /// What [`Harness::new`] says of workers holds here too.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Property::check`].
+    pub fn check(&self) -> Result<(), Violation> {
+        self.check_with("", Harness::new)
+    }
+
+    /// [`Self::check`] for an engine that runs `pass` ahead of its own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Property::check`].
+    pub fn check_pass(&self, pass: Pass) -> Result<(), Violation> {
+        self.check_with(pass.name(), || Harness::with_pass(pass))
+    }
+
+    fn check_with(&self, pass: &'static str, harness: impl FnOnce() -> Harness) -> Result<(), Violation> {
+        thread_local! {
+            static PROPERTIES: RefCell<BTreeMap<&'static str, Property>> = RefCell::default();
+        }
+        PROPERTIES.with_borrow_mut(|properties| {
+            properties.entry(pass).or_insert_with(|| Property::new(harness())).check(self)
+        })
+    }
+}
+
+impl Violation {
+    /// The file that holds the finding, unless the check could not be carried out.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    fn unsaved(why: impl fmt::Display) -> Self {
+        Self { text: why.to_string(), path: None }
+    }
+}
+
+impl fmt::Debug for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the whole product, through its command line and its public library.
+
+mod campaign;
+mod commands;
+mod corpus;
+mod input;
+mod pages;
+mod properties;
+mod support;
+mod workers;

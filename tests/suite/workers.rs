@@ -1,0 +1,75 @@
+//! Code under test cannot take a campaign down.
+
+use std::time::Duration;
+
+use proofload::fuzz::{Campaign, Harness, Summary, config_line};
+use proofload::ir::{Builder, Constant, Function, Op, Terminator, Type};
+use proofload::opt::{Context, Pass};
+
+const CASES: u64 = 3;
+
+/// Runs a few cases with `pass`, all of which must fail.
+fn campaign(pass: Pass, config: &[(&str, &str)]) -> Summary {
+    let mut harness = Harness::with_pass(pass);
+    harness.timeout = Duration::from_secs(1);
+    let folder = tempfile::tempdir().unwrap();
+    let mut campaign = Campaign::new(1);
+    (campaign.cases, campaign.out) = (Some(CASES), folder.path().into());
+    campaign.recipe.size = Some(10);
+    campaign.recipe.without.push("endless".into());
+    for (key, value) in [("level", "O0")].iter().chain(config) {
+        campaign.recipe.pin(config_line(key, [value]));
+    }
+    let summary = campaign.run(&harness).unwrap();
+    assert_eq!(summary.tally.totals.cases, CASES);
+    assert_eq!(summary.findings.iter().map(|group| group.count).sum::<u64>(), CASES);
+    assert!(summary.findings.iter().all(|group| group.original.exists()));
+    summary
+}
+
+fn oracles(summary: &Summary) -> Vec<&str> {
+    let mut oracles: Vec<_> = summary.findings.iter().map(|group| &*group.oracle).collect();
+    oracles.dedup();
+    oracles
+}
+
+#[test]
+fn a_crash_in_compiled_code_is_a_finding() {
+    fn store_nowhere(function: &mut Function, cx: &mut Context) {
+        let body = &mut function.body;
+        let nowhere = body.constant(Constant::Undef(cx.program().types.address(Type::I64)));
+        let (entry, one) = (body.entry(), body.scalar(1_i64));
+        let store = body.make_inst(Op::Store, &[nowhere, one], &[]);
+        body[entry].insts.insert(0, store);
+    }
+    let summary = campaign(Pass::new("store-nowhere", store_nowhere), &[]);
+    assert_eq!(oracles(&summary), ["crash"]);
+    assert!(summary.findings[0].message.contains("SIGSEGV"), "{}", summary.findings[0].message);
+}
+
+fn spin(function: &mut Function, _: &mut Context) {
+    let body = &mut function.body;
+    let again = body.add_block();
+    Builder::at(body, again).terminate(Terminator::jump(again));
+    Builder::new(body).terminate(Terminator::jump(again));
+}
+
+#[test]
+fn a_hang_in_compiled_code_is_a_finding() {
+    let summary = campaign(Pass::new("spin", spin), &[("metering", "off")]);
+    assert_eq!(oracles(&summary), ["hang"]);
+}
+
+#[test]
+fn an_endless_loop_in_metered_code_is_a_finding() {
+    let summary = campaign(Pass::new("spin", spin), &[("metering", "on")]);
+    assert_eq!(oracles(&summary), ["limit"]);
+}
+
+#[test]
+fn a_panic_in_a_pass_is_a_finding_that_names_it() {
+    let summary = campaign(Pass::new("grumpy", |_, _| panic!("not today")), &[]);
+    assert_eq!(oracles(&summary), ["panic"]);
+    assert_eq!(summary.findings[0].pass.as_deref(), Some("grumpy"));
+    assert!(summary.findings[0].message.contains("not today"));
+}
