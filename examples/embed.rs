@@ -6,7 +6,9 @@ use std::error::Error;
 use std::sync::Arc;
 
 use proofload::engine::{Engine, Options};
-use proofload::ir::{BinaryOp, Builder, Control, Data, Exit, Function, Limits, Terminator, TypeList};
+use proofload::ir::{
+    BinaryOp, Builder, Control, Data, Exit, Function, Limits, Terminator, TypeList,
+};
 
 const PROGRAM: &str = "
 func @combine(%a: i64, %b: i64) -> i64 {

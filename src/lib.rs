@@ -69,7 +69,8 @@ pub mod interp {
 /// Choosing the optimizer's passes, watching them, and writing one.
 pub mod opt {
     pub use proofload_opt::{
-        CacheMode, Context, Level, Observer, Options, PASSES, Pass, PassEvent, Rewrite, Site, Stopped,
+        CacheMode, Context, Level, Observer, Options, PASSES, Pass, PassEvent, Rewrite, Site,
+        Stopped,
     };
 }
 

@@ -101,7 +101,11 @@ impl Args {
     }
 
     /// The configs take turns, so that a change in the machine's load falls on all alike.
-    fn measure(&self, benchmark: &Benchmark, configs: &[Config]) -> std::result::Result<Vec<Measurement>, Error> {
+    fn measure(
+        &self,
+        benchmark: &Benchmark,
+        configs: &[Config],
+    ) -> std::result::Result<Vec<Measurement>, Error> {
         let prepared = configs.iter().map(|config| benchmark.prepare(&config.engine));
         let mut measurements = prepared.collect::<std::result::Result<Vec<_>, _>>()?;
         for _ in 0..self.samples.get() {
@@ -123,13 +127,15 @@ fn load(path: &Path) -> Result<Benchmark> {
 }
 
 fn read(path: &Path) -> Result<Baseline> {
-    Ok(Baseline::from_json(&input::read(path)?).map_err(|why| format!("{}: {why}", path.display()))?)
+    Ok(Baseline::from_json(&input::read(path)?)
+        .map_err(|why| format!("{}: {why}", path.display()))?)
 }
 
 fn print_measurements(baseline: &Baseline) {
     say!("{:22}  compile ms     run s  code bytes  allocations     frames", baseline.config);
-    for Measurement { name, compile_seconds, run_seconds, code_bytes, allocations, frames, .. } in
-        &baseline.benchmarks
+    for Measurement {
+        name, compile_seconds, run_seconds, code_bytes, allocations, frames, ..
+    } in &baseline.benchmarks
     {
         let (compile, run) = (1000.0 * compile_seconds.best(), run_seconds.best());
         say!("{name:22}{compile:>12.2}{run:>10.3}{code_bytes:>12}{allocations:>13}{frames:>11}");
@@ -150,7 +156,8 @@ fn print_changes(old: &Baseline, new: &Baseline, changes: &[Change]) {
         };
         say!("\n{heading:22}         old         new    change     ratio");
         for change in changes {
-            let (name, old, new, ratio) = (&change.name, change.old * scale, change.new * scale, change.ratio());
+            let (name, old, new, ratio) =
+                (&change.name, change.old * scale, change.new * scale, change.ratio());
             let trend = match change.trend {
                 Trend::Regression => "regression",
                 Trend::Improvement => "improvement",
@@ -158,10 +165,16 @@ fn print_changes(old: &Baseline, new: &Baseline, changes: &[Change]) {
                 Trend::Noise => "(noise)",
             };
             let percent = 100.0 * (ratio - 1.0);
-            say!("{name:22}{old:>12.digits$}{new:>12.digits$}{percent:>+9.1}%{ratio:>9.2}x  {trend}");
+            say!(
+                "{name:22}{old:>12.digits$}{new:>12.digits$}{percent:>+9.1}%{ratio:>9.2}x  {trend}"
+            );
         }
         if changes[0].metric != Metric::Allocations {
-            say!("{:56}{:>9.2}x", "geometric mean", geometric_mean(changes.iter().map(Change::ratio)));
+            say!(
+                "{:56}{:>9.2}x",
+                "geometric mean",
+                geometric_mean(changes.iter().map(Change::ratio))
+            );
         }
     }
 }

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::support::Sandbox;
 
-pub(crate) const PLANTED: &str = "fuzz --seed 1 --cases 400 --plant hoist-before-def --stop-at-first";
+pub(crate) const PLANTED: &str =
+    "fuzz --seed 1 --cases 400 --plant hoist-before-def --stop-at-first";
 
 #[test]
 fn a_clean_campaign_says_so_and_leaves_nothing() {
@@ -24,7 +25,10 @@ fn a_clean_campaign_says_so_and_leaves_nothing() {
 fn a_planted_fault_becomes_a_file_that_replays_it() {
     let sandbox = Sandbox::new();
     let finding = sandbox.run(&format!("{PLANTED} --json")).exits(1).json()["findings"][0].take();
-    assert_eq!((&finding["oracle"], &finding["pass"]), (&"verifier".into(), &"hoist-allocations".into()));
+    assert_eq!(
+        (&finding["oracle"], &finding["pass"]),
+        (&"verifier".into(), &"hoist-allocations".into())
+    );
     let ran = sandbox.run(&format!("check {}", finding["original"].as_str().unwrap())).exits(1);
     ran.prints("use-before-def").prints("hoist-allocations").prints("0 passed, 1 failed");
 }
@@ -39,8 +43,11 @@ fn a_known_finding_does_not_fail_a_campaign() {
 #[test]
 fn cases_depend_on_neither_jobs_nor_shards() {
     let sandbox = Sandbox::new();
-    let covered = |json: Value| ["cases", "instructions", "executed", "rewrites"].map(|key| json[key].clone());
-    let fuzz = |flags: &str| sandbox.run(&format!("fuzz --seed 5 --cases 31 --json {flags}")).exits(0);
+    let covered = |json: Value| {
+        ["cases", "instructions", "executed", "rewrites"].map(|key| json[key].clone())
+    };
+    let fuzz =
+        |flags: &str| sandbox.run(&format!("fuzz --seed 5 --cases 31 --json {flags}")).exits(0);
     let whole = covered(fuzz("--jobs 1").json());
     assert_eq!(whole, covered(fuzz("--jobs 3").json()));
     fuzz("--shard 1/2 --out one");
@@ -53,7 +60,8 @@ fn campaigns_share_a_folder_and_overwrite_nothing() {
     let (sandbox, line) = (Sandbox::new(), format!("{PLANTED} --jobs 1 --out shared --json"));
     let children: Vec<_> = (0..3).map(|_| sandbox.command(&line).spawn().unwrap()).collect();
     let original = |child: Child| {
-        let json: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        let json: Value =
+            serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
         json["findings"][0]["original"].as_str().unwrap().to_owned()
     };
     let originals: std::collections::BTreeSet<_> = children.into_iter().map(original).collect();
@@ -81,12 +89,15 @@ fn an_interrupted_campaign_carries_on() {
 #[test]
 fn no_worker_outlives_a_killed_campaign() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command("fuzz --time 1h --jobs 2 --pass-command 'sleep 600'").spawn().unwrap();
+    let mut child =
+        sandbox.command("fuzz --time 1h --jobs 2 --pass-command 'sleep 600'").spawn().unwrap();
     until(|| workers_of(&child).len() == 2);
     let workers = workers_of(&child);
     signal("KILL", &child);
     child.wait().unwrap();
-    let is_gone = |pid: &String| status_field(Path::new("/proc").join(pid), 0).is_none_or(|state| state == "Z");
+    let is_gone = |pid: &String| {
+        status_field(Path::new("/proc").join(pid), 0).is_none_or(|state| state == "Z")
+    };
     until(|| workers.iter().all(is_gone));
 }
 
@@ -108,7 +119,8 @@ fn signal(name: &str, child: &Child) {
 
 fn workers_of(parent: &Child) -> Vec<String> {
     let processes = fs::read_dir("/proc").unwrap().flatten();
-    let children = processes.filter(|it| status_field(it.path(), 1) == Some(parent.id().to_string()));
+    let children =
+        processes.filter(|it| status_field(it.path(), 1) == Some(parent.id().to_string()));
     children.map(|entry| entry.file_name().into_string().unwrap()).collect()
 }
 

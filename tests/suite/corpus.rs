@@ -44,7 +44,9 @@ fn each_invalid_file_is_refused_with_its_code() {
         let text = fs::read_to_string(&path).unwrap();
         let code = text.lines().next().unwrap().strip_prefix("// error: ").unwrap();
         let ran = Sandbox::new().run(&format!("verify '{}'", path.display()));
-        ran.exits(1).complains(&format!("error[{code}]")).complains(&format!("{}:", path.display()));
+        ran.exits(1)
+            .complains(&format!("error[{code}]"))
+            .complains(&format!("{}:", path.display()));
     }
 }
 
@@ -56,7 +58,10 @@ fn each_fault_is_live_and_its_trigger_passes_without_it() {
         let trigger = corpus(&format!("faults/{fault}.pir"));
         sandbox.run(&format!("check '{trigger}' --plant {fault}")).status == Some(1)
     };
-    assert_eq!(Fault::ALL.iter().filter(|fault| !caught(fault)).collect::<Vec<_>>(), [&Fault::ALL[0]; 0]);
+    assert_eq!(
+        Fault::ALL.iter().filter(|fault| !caught(fault)).collect::<Vec<_>>(),
+        [&Fault::ALL[0]; 0]
+    );
 }
 
 #[track_caller]

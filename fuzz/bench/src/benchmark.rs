@@ -104,7 +104,7 @@ impl Benchmark {
         let exit = self.run(&mut engine, &self.timed)?.outcome.exit;
         measurement.run_seconds.0.push(cpu_seconds() - compiled);
         measurement.compile_seconds.0.push(compiled - start);
-        measurement.code_bytes = engine.totals().code_bytes as u64;
+        measurement.code_bytes = engine.totals().code_bytes;
         if exit.to_string() != measurement.outcome {
             return Err(self.wrong(&self.timed, &exit));
         }
@@ -113,7 +113,8 @@ impl Benchmark {
 
     fn run(&self, engine: &mut Engine, run: &Run) -> Result<Execution, Error> {
         let steps = if is_endless(run) { Limits::default().steps } else { u64::MAX };
-        let execution = engine.run(run.callee, &run.args, &Limits { steps, ..Limits::default() })?;
+        let execution =
+            engine.run(run.callee, &run.args, &Limits { steps, ..Limits::default() })?;
         match &run.expectation {
             Some(expected) if !expected.is_met_by(&execution.outcome) => {
                 Err(self.wrong(run, &execution.outcome.exit))

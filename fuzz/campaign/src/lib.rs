@@ -7,6 +7,7 @@
 
 mod campaign;
 mod diagnosis;
+mod drivers;
 mod error;
 mod finding;
 mod folder;
@@ -22,6 +23,7 @@ mod watchdog;
 mod worker;
 
 pub use campaign::{Campaign, Progress};
+pub use drivers::{Input, Property, Violation};
 pub use error::Error;
 pub use finding::Finding;
 pub use folder::{Saved, known_signatures, pir_files};

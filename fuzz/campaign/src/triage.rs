@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use proofload_ir::Program;
-use proofload_oracle::{Config, Failure, oracle};
+use proofload_oracle::{Config, Failure, Recipe, oracle};
 
 use crate::reduction::Examined;
 use crate::{Campaign, Error, Finding, Group, Harness, Reduced, Reducer, Saved, Worker};
@@ -31,7 +31,7 @@ impl Triaged {
         worker.restart();
         let (mut finding, examined) =
             match worker.generate(&campaign.recipe, campaign.seed, case)? {
-                Ok(text) => replay(worker.harness(), text, seen)?,
+                Ok(text) => replay(worker.harness(), &campaign.recipe, text, seen)?,
                 Err(failure) => (Finding::new(failure, String::new()), None),
             };
         finding.notes.push(format!("case: {case} of seed {}", campaign.seed));
@@ -106,6 +106,7 @@ impl Triaged {
 
 fn replay(
     harness: &Harness,
+    recipe: &Recipe,
     text: String,
     seen: Failure,
 ) -> Result<(Finding, Option<Examined>), Error> {
@@ -114,7 +115,7 @@ fn replay(
     let config = Config::from_lines(&program.config).map_err(|e| Error::Check(e.to_string()))?;
     // An endless loop that runs into a limit is the same bug, and far quicker to replay.
     let mut metered = config.clone();
-    metered.engine.metered |= seen.oracle == oracle::HANG;
+    metered.engine.metered |= seen.oracle == oracle::HANG && !recipe.pins("metering");
     let mut examined = Examined::new(harness, program.clone(), &metered)?;
     if examined.is_none() && metered != config {
         examined = Examined::new(harness, program, &config)?;

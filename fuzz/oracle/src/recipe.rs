@@ -29,6 +29,11 @@ impl Recipe {
         self.pinned.push((line.key, line.values));
     }
 
+    /// Whether a line with this key is pinned.
+    pub fn pins(&self, key: &str) -> bool {
+        self.pinned.iter().any(|(pinned, _)| pinned == key)
+    }
+
     /// Checks every name in it.
     ///
     /// # Errors

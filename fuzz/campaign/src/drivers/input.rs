@@ -37,7 +37,9 @@ impl Input {
         let (bytes, length) = (self.0.clone(), self.0.len());
         let pieces = std::iter::successors(Some(1), |pieces| Some(pieces * 2));
         let ranges = pieces.take_while(|&pieces| pieces <= FINEST).flat_map(move |pieces| {
-            (0..pieces).rev().map(move |piece| length * piece / pieces..length * (piece + 1) / pieces)
+            (0..pieces)
+                .rev()
+                .map(move |piece| length * piece / pieces..length * (piece + 1) / pieces)
         });
         ranges.filter_map(move |range| {
             let mut simpler = bytes.clone();

@@ -1,5 +1,6 @@
 //! The one check as a property, for proptest, quickcheck and cargo-fuzz.
 
+mod in_process;
 mod input;
 mod property;
 #[cfg(feature = "proptest")]

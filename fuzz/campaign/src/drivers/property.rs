@@ -6,14 +6,17 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use proofload_opt::Pass;
-use proofload_oracle::{Case, Recipe, Verdict, config_line};
+use proofload_oracle::{Outside, Recipe, Verdict, config_line};
 
 use super::Input;
-use crate::{Error, Finding, Harness, Reducer, Saved, Worker};
+use crate::{Finding, Harness, Reducer, Saved, Worker};
 
 /// The steps that a run may take: far more than a generated one needs, and few enough that one
 /// which is endless by construction is cheap.
 const STEPS: u64 = 200_000;
+
+/// Where findings go, unless a [`Property`] says otherwise.
+pub(super) const FINDINGS: &str = "findings";
 
 /// Checks inputs one by one, and reduces and saves the first that fails in each way.
 #[derive(Debug)]
@@ -45,7 +48,7 @@ impl Property {
         if let Some(outside) = harness.outside() {
             recipe.pin(config_line("outside-pass", [outside.name()]));
         }
-        Self { recipe, out: "findings".into(), worker: harness.worker(), violations: BTreeMap::new() }
+        Self { recipe, out: FINDINGS.into(), worker: harness.worker(), violations: BTreeMap::new() }
     }
 
     /// Checks one input.
@@ -62,23 +65,15 @@ impl Property {
             _ => return Ok(()),
         };
         self.worker.restart();
-        let signature = failure.signature();
-        if !self.violations.contains_key(&signature) {
-            let violation = self.save(&case, Finding::new(failure, case.to_file()));
-            self.violations.insert(signature.clone(), violation.unwrap_or_else(Violation::unsaved));
-        }
-        Err(self.violations[&signature].clone())
-    }
-
-    /// Saves `case` reduced, or as the `original` if it will not reduce.
-    fn save(&self, case: &Case, original: Finding) -> Result<Violation, Error> {
-        let (harness, configs) = (self.worker.harness(), [case.config().clone()]);
-        let reduced = Reducer::default().reduce(harness, &case.with_expectations(), &configs);
-        let finding = reduced.ok().and_then(|reduced| reduced.finding).unwrap_or(original);
-        let text = |path: &Path| finding.to_file(path, harness.outside());
-        let mut saved = Saved::new_in(&self.out, &finding.failure.signature());
-        let path = saved.write(text)?;
-        Ok(Violation { text: text(path), path: Some(path.into()) })
+        let harness = self.worker.harness();
+        let violation = self.violations.entry(failure.signature()).or_insert_with(|| {
+            let (program, configs) = (case.with_expectations(), [case.config().clone()]);
+            let reduced = Reducer::default().reduce(harness, &program, &configs).ok();
+            let reduced = reduced.and_then(|reduced| reduced.finding);
+            let finding = reduced.unwrap_or_else(|| Finding::new(failure, case.to_file()));
+            Violation::saved(&finding, &self.out, harness.outside())
+        });
+        Err(violation.clone())
     }
 }
 
@@ -102,7 +97,11 @@ impl Input {
         self.check_with(pass.name(), || Harness::with_pass(pass))
     }
 
-    fn check_with(&self, pass: &'static str, harness: impl FnOnce() -> Harness) -> Result<(), Violation> {
+    fn check_with(
+        &self,
+        pass: &'static str,
+        harness: impl FnOnce() -> Harness,
+    ) -> Result<(), Violation> {
         thread_local! {
             static PROPERTIES: RefCell<BTreeMap<&'static str, Property>> = RefCell::default();
         }
@@ -118,7 +117,15 @@ impl Violation {
         self.path.as_deref()
     }
 
-    fn unsaved(why: impl fmt::Display) -> Self {
+    pub(super) fn saved(finding: &Finding, folder: &Path, outside: Option<&Outside>) -> Self {
+        let text = |path: &Path| finding.to_file(path, outside);
+        match Saved::new_in(folder, &finding.failure.signature()).write(text) {
+            Ok(path) => Self { text: text(path), path: Some(path.into()) },
+            Err(error) => Self::unsaved(format!("{}\nnot saved: {error}", text(Path::new("FILE")))),
+        }
+    }
+
+    pub(super) fn unsaved(why: impl fmt::Display) -> Self {
         Self { text: why.to_string(), path: None }
     }
 }

@@ -25,7 +25,11 @@ impl Strategy for Inputs {
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let input = Input::from_seed(runner.rng().next_u64());
-        Ok(Shrinking { failing: input.clone(), current: input, untried: Box::new(None.into_iter()) })
+        Ok(Shrinking {
+            failing: input.clone(),
+            current: input,
+            untried: Box::new(None.into_iter()),
+        })
     }
 }
 
