@@ -17,8 +17,8 @@ const MAX_JOBS: usize = 1024;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
 pub(super) struct EngineFlags {
-    /// The optimization level: -O0, -O1, -O2 or -Os
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "s"])]
+    /// The optimization level: -O0, -O1, -O2 or -Os; an outside compiler also has -O3
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s"])]
     #[arg(hide_possible_values = true, overrides_with = "level")]
     level: Option<String>,
     /// Run exactly these passes, in this order
@@ -41,9 +41,14 @@ pub(super) struct EngineFlags {
 impl EngineFlags {
     /// The flags as `config` lines, which name only known things.
     pub(super) fn lines(&self) -> Result<Vec<ConfigLine>> {
+        self.lines_with_level_as("level")
+    }
+
+    /// [`Self::lines`], with `-O` setting this key.
+    pub(super) fn lines_with_level_as(&self, level_key: &str) -> Result<Vec<ConfigLine>> {
         let list = |key, names: &[String]| config_line(key, names.iter().filter(|n| !n.is_empty()));
         let mut lines = Vec::new();
-        lines.extend(self.level.iter().map(|level| config_line("level", [format!("O{level}")])));
+        lines.extend(self.level.iter().map(|level| config_line(level_key, [format!("O{level}")])));
         lines.extend(self.passes.iter().map(|passes| list("passes", passes)));
         lines.extend([list("disable", &self.disable), list("plant", &self.plant)]);
         lines.retain(|line| line.key == "passes" || !line.values.is_empty());

@@ -87,6 +87,11 @@ impl Args {
         let ending = if finished { "reduced" } else { "interrupted, after reducing" };
         let place = path.as_ref().map(|path| format!("; it is in {path}")).unwrap_or_default();
         note!("{ending} {before} instructions to {after} in {tests} tests{place}");
+        if let (true, Some(finding), Some(path)) = (finished, &reduced.finding, destination.file())
+            && let Some(dossier) = harness.worker().save_dossier(finding, path)?
+        {
+            note!("the file to report is {}", dossier.display());
+        }
         if finished && after == 0 && self.test.is_some() {
             note!("warning: the test command accepts a program with no code in it");
         }
@@ -192,6 +197,10 @@ impl Destination {
             fs::write(&path, &text).map_err(Error::at(path))?;
         }
         Ok(text)
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.path().filter(|_| matches!(self, Self::File(_)))
     }
 
     fn path(&self) -> Option<&Path> {

@@ -35,7 +35,10 @@ pub(super) fn findings(groups: &[Group], outside: Option<&Outside>) {
 }
 
 pub(super) fn totals(totals: Totals, cpu_seconds: f64) {
-    let rate = |count: u64| thousands((count as f64 / cpu_seconds.max(1e-3)) as u64);
+    let rate = |count: u64| match count as f64 / cpu_seconds.max(1e-3) {
+        rate @ ..10.0 => format!("{rate:.1}"),
+        rate => thousands(rate as u64),
+    };
     say!(
         "{} instructions, {} executed; {} runs, {} trapping, {} inconclusive",
         thousands(totals.instructions),
@@ -61,6 +64,10 @@ pub(super) fn coverage(tally: &Tally) {
     section("features, % of cases made/run", features.clone().map(feature));
     let never_ran = |name: &&str| tally.features_run.get(*name).is_none_or(|&count| count == 0);
     section("never ran", features.filter(never_ran).map(String::from));
+    if tally.rewrites.is_empty() && tally.oracles.is_empty() {
+        // Only an outside compiler has run.
+        return say!("");
+    }
 
     let pass = |name: &str| {
         let count = tally.rewrites.get(name).map_or(0, |kinds| kinds.values().sum());
@@ -94,5 +101,6 @@ fn finding(group: &Group, outside: Option<&Outside>) {
     say!("\n{}{known}: {} {cases}, first case {}", group.signature, group.count, group.first_case);
     say!("{}", indent(&group.message));
     let path = group.reduced.as_ref().unwrap_or(&group.original);
+    group.dossier.iter().for_each(|dossier| say!("  to report: {}", dossier.display()));
     say!("  replay: {}", Finding::replay_command(path, outside));
 }

@@ -29,20 +29,16 @@ pub(super) struct TargetFlags {
 impl TargetFlags {
     /// The flags as `config` lines. The executable and its flags are never among them.
     pub(super) fn lines(&self) -> Result<Vec<ConfigLine>> {
-        let mut lines = self.engine.lines()?;
         let target = self.target()?;
         let is_outside = target.and_then(Target::language).is_some();
-        for line in &mut lines {
-            match line.key.as_str() {
-                "level" if is_outside => line.key = "target-level".into(),
-                key @ ("passes" | "disable" | "plant") if is_outside => {
-                    return Err(format!(
-                        "`--{key}` is for Proofload's engine, which this target does not use"
-                    )
-                    .into());
-                }
-                _ => {}
-            }
+        let mut lines =
+            self.engine.lines_with_level_as(if is_outside { "target-level" } else { "level" })?;
+        let is_engines = |line: &&ConfigLine| ["passes", "disable", "plant"].contains(&&*line.key);
+        if let Some(ConfigLine { key, .. }) = lines.iter().find(is_engines).filter(|_| is_outside) {
+            return Err(format!(
+                "`--{key}` is for Proofload's engine, which this target does not use"
+            )
+            .into());
         }
         lines.extend(target.map(|target| config_line("target", [target.name()])));
         Ok(lines)

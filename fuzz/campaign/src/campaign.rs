@@ -232,7 +232,7 @@ impl Table {
         match known {
             Some(known) => {
                 groups[known].count += count;
-                discard([Some(group.original), group.reduced]);
+                discard([Some(group.original), group.reduced, group.dossier]);
             }
             None => groups.push(Group { count, ..group }),
         }

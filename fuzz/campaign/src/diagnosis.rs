@@ -35,11 +35,13 @@ impl Diagnosis {
         config: &Config,
     ) -> Result<Option<Self>, Error> {
         let Some(failure) = failure_of(worker, program, config)? else { return Ok(None) };
+        if config.outside_target().is_some() {
+            return Ok(Some(Self { failure, blame: None }));
+        }
         // Optimizing again would only panic or hang again.
         let is_stuck = [oracle::PANIC, oracle::HANG].contains(&&*failure.oracle)
             && failure.pass.as_deref().is_some_and(|pass| is_pass(pass, config));
-        let is_in_vain = is_stuck || config.outside_target().is_some();
-        let blame = if is_in_vain { None } else { worker.blame(program, config, false)? };
+        let blame = if is_stuck { None } else { worker.blame(program, config, false)? };
         Ok(Some(match blame {
             Some(blame) => Self::of_wrong_ir(failure, blame),
             None => Self { failure: by_settings(worker, program, config, failure)?, blame },
@@ -124,7 +126,7 @@ fn failure_of(
     config: &Config,
 ) -> Result<Option<Failure>, Error> {
     let Verdict::Failed(failure) = worker.check(program, config)? else { return Ok(None) };
-    if failure.oracle != oracle::VERIFIER {
+    if failure.oracle != oracle::VERIFIER && config.outside_target().is_none() {
         // Wrong machine code may have written anywhere.
         worker.restart();
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use proofload_ir::{ConfigLine, Limits};
 use proofload_oracle::{
-    Backend, Blame, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
+    Backend, Blame, Dossier, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,8 @@ pub(crate) enum Job {
     Check { program: String, config: Lines },
     /// Answered by [`Reply::Blame`].
     Blame { program: String, config: Lines, in_detail: bool },
+    /// Answered by [`Reply::Dossier`], or by a [`Reply::Verdict`] that is an error.
+    Dossier { program: String, failure: Failure },
     /// Answered by a [`Reply::Run`] for each run, and a [`Reply::Verdict`].
     Execute { program: String, config: Lines, backend: Backend },
 }
@@ -56,6 +58,7 @@ pub(crate) enum Reply {
     Run(RunReport),
     Verdict(Verdict),
     Blame(Option<Blame>),
+    Dossier(Option<Dossier>),
     /// The watchdog is ending the worker, for this reason.
     Dying(Failure),
 }

@@ -73,6 +73,7 @@ impl Server {
                 Job::Blame { program, config, in_detail } => {
                     Reply::Blame(self.blame(program, config, in_detail))
                 }
+                Job::Dossier { program, failure } => self.dossier(&program, &failure),
                 Job::Execute { program, config, backend } => Reply::Verdict(
                     self.execute(&program, config, backend).unwrap_or_else(Verdict::Error),
                 ),
@@ -128,6 +129,17 @@ impl Server {
         let Loaded { subject, reference, .. } =
             Loaded::of(text, &mut self.latest, &self.checker).ok()?;
         self.checker.blame(subject, reference.as_ref().ok()?, &read(config).ok()?, in_detail)
+    }
+
+    fn dossier(&self, text: &str, failure: &Failure) -> Reply {
+        let dossier = load(text).ok().and_then(|subject| {
+            let config = Config::from_lines(&subject.config).ok()?;
+            self.checker.dossier(&subject, &config, failure).transpose()
+        });
+        match dossier {
+            Some(Err(error @ Verdict::Error(_))) => Reply::Verdict(error),
+            dossier => Reply::Dossier(dossier.and_then(Result::ok)),
+        }
     }
 
     fn execute(&mut self, text: &str, config: Lines, backend: Backend) -> Result<Verdict, String> {

@@ -71,6 +71,8 @@ pub struct Group {
     pub original: PathBuf,
     /// That case, reduced.
     pub reduced: Option<PathBuf>,
+    /// The same in the language of the compiler at fault, if that is not Proofload.
+    pub dossier: Option<PathBuf>,
     /// Whether the campaign was told of it beforehand.
     pub known: bool,
 }

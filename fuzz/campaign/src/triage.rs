@@ -12,6 +12,8 @@ use crate::{Campaign, Error, Finding, Group, Harness, Reduced, Reducer, Saved, W
 
 /// After so long, a campaign makes do with the best case so far and goes back to fuzzing.
 const LONGEST_REDUCTION: Duration = Duration::from_secs(120);
+/// The same where each test takes an outside compiler a second or so.
+const LONGEST_OUTSIDE_REDUCTION: Duration = Duration::from_secs(600);
 
 /// A failed case that has been replayed from its text in a fresh process, as `check` will.
 pub(crate) struct Triaged {
@@ -65,7 +67,11 @@ impl Triaged {
             }
             files.keep(best)?;
         }
-        let failure = best.unwrap_or(self.finding).failure;
+        let finding = best.unwrap_or(self.finding);
+        let path = files.reduced.path().unwrap_or(&files.original);
+        let dossier =
+            if is_interrupted() { None } else { harness.worker().save_dossier(&finding, path)? };
+        let failure = finding.failure;
         let signature = failure.signature();
         Ok(Group {
             known: campaign.known.contains(&signature),
@@ -77,6 +83,7 @@ impl Triaged {
             first_case: self.case,
             reduced: files.reduced.path().map(Into::into),
             original: files.original,
+            dossier,
         })
     }
 
@@ -87,9 +94,12 @@ impl Triaged {
         is_interrupted: &(dyn Fn() -> bool + Sync),
     ) -> Result<Option<Finding>, Error> {
         let (start, harness) = (Instant::now(), files.harness);
+        let config = Config::from_lines(&examined.program.config).unwrap_or_default();
+        let longest =
+            config.outside_target().map_or(LONGEST_REDUCTION, |_| LONGEST_OUTSIDE_REDUCTION);
         let mut keep =
             |best: &Reduced| best.finding.iter().try_for_each(|finding| files.keep(finding));
-        let is_interrupted = &|| is_interrupted() || start.elapsed() > LONGEST_REDUCTION;
+        let is_interrupted = &|| is_interrupted() || start.elapsed() > longest;
         let mut reducer = Reducer { is_interrupted, keep: Some(&mut keep), ..Reducer::default() };
         match reducer.reduce_examined(harness, examined) {
             Ok(Reduced { mut finding, .. }) => {
@@ -159,6 +169,6 @@ impl<'a> Files<'a> {
 }
 
 /// Removes files that others have taken the place of. One that stays does no harm.
-pub(crate) fn discard(paths: [Option<PathBuf>; 2]) {
+pub(crate) fn discard(paths: impl IntoIterator<Item = Option<PathBuf>>) {
     paths.into_iter().flatten().for_each(|path| drop(fs::remove_file(path)));
 }

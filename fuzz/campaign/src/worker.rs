@@ -7,18 +7,18 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use proofload_ir::Program;
 use proofload_oracle::{
-    Backend, Blame, Config, Failure, Recipe, RunReport, Tally, Target, Totals, Verdict,
-    confirm_in_cranelift, oracle,
+    Backend, Blame, Config, Failure, Recipe, RunReport, Tally, Totals, Verdict, oracle,
 };
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::protocol::{Channel, Job, Order, Reply, Usage};
-use crate::{Error, Harness, Shard};
+use crate::{Error, Finding, Harness, Shard, folder};
 
 /// How many times its CPU time a job may take on the clock. This catches a worker that is blocked,
 /// which its own watchdog cannot see.
@@ -71,13 +71,33 @@ impl Worker {
     /// If the check cannot be carried out. The verdict is never [`Verdict::Error`].
     pub fn check(&mut self, program: &Program, config: &Config) -> Result<Verdict, Error> {
         let job = Job::Check { program: program.to_string(), config: config.to_lines().into() };
-        match self.verdict(job, self.harness.timeout_for(config.aim.target), |_| {})? {
-            Verdict::Failed(failure) if config.aim.target == Some(Target::Cranelift) => {
-                confirm_in_cranelift(failure, config, |other| self.check(program, other))
-                    .map(Verdict::Failed)
-            }
-            verdict => Ok(verdict),
-        }
+        self.verdict(job, self.harness.timeout_for(config.aim.target), |_| {})
+    }
+
+    /// If `finding`, which is saved at `path`, is one in another compiler, saves its
+    /// [dossier](proofload_oracle::Dossier) beside it, and says where.
+    ///
+    /// # Errors
+    ///
+    /// If the compiler cannot be run, or the file cannot be written.
+    pub fn save_dossier(
+        &mut self,
+        finding: &Finding,
+        path: &Path,
+    ) -> Result<Option<PathBuf>, Error> {
+        let job =
+            Job::Dossier { program: finding.program.clone(), failure: finding.failure.clone() };
+        let answer = self.order(job, None, |reply| match reply {
+            Reply::Dossier(dossier) => ControlFlow::Break(Ok(dossier)),
+            Reply::Verdict(Verdict::Error(why)) => ControlFlow::Break(Err(Error::Check(why))),
+            _ => ControlFlow::Continue(()),
+        });
+        let Some(dossier) = answer?.unwrap_or(Ok(None))? else { return Ok(None) };
+        let (parent, stem) =
+            (path.parent(), path.file_stem().unwrap_or_default().to_string_lossy());
+        let contents = |_: &Path| dossier.text.clone();
+        folder::save_new(parent.unwrap_or(Path::new("")), &stem, &dossier.extension, contents)
+            .map(Some)
     }
 
     /// [`Checker::execute`](proofload_oracle::Checker::execute) in the worker, with no time limit.

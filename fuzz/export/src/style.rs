@@ -5,8 +5,8 @@
 /// Which way each choice goes. For seed 0 all are false.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {
-    /// A run's arguments are literals in sight of the optimizer, which may fold the whole run.
-    pub(crate) literal_inputs: bool,
+    /// See [`Self::shows_inputs`].
+    literal_inputs: bool,
     /// Julia: every address is an object, even one that its block only loads and stores through.
     pub(crate) address_objects: bool,
     /// Julia: a thrown value is returned, in a union with the result.
@@ -32,6 +32,12 @@ pub(crate) struct Style {
 }
 
 impl Style {
+    /// Whether the run at `step` has its arguments as literals in sight of the optimizer, which may
+    /// then fold all of it. Each such run is compiled anew, so most go without.
+    pub(crate) fn shows_inputs(self, step: usize) -> bool {
+        self.literal_inputs && step.is_multiple_of(4)
+    }
+
     pub(crate) fn new(seed: u64) -> Self {
         // The high bits of a product with the golden ratio vary even over small seeds.
         let mut bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);

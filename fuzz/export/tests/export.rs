@@ -62,9 +62,13 @@ fn only_cpp_refuses_polymorphic_recursion() {
 fn cpp_defines_again_only_what_a_redefinition_reaches() {
     let leaf = func("@leaf()", &["return"]);
     let top = func("@top()", &["call @leaf()", "call @other()", "return"]);
-    let text = [&leaf, &func("@other()", &["return"]), &top, "redefine ", &leaf, "run @top()"].concat();
+    let text =
+        [&leaf, &func("@other()", &["return"]), &top, "redefine ", &leaf, "run @top()"].concat();
     let source = plain(Language::Cpp, &text).unwrap();
-    assert!(source.contains("fn0_leaf_world1()") && source.contains("fn2_top_world1()"), "{source}");
+    assert!(
+        source.contains("fn0_leaf_world1()") && source.contains("fn2_top_world1()"),
+        "{source}"
+    );
     assert!(!source.contains("fn1_other_world1"), "{source}");
 }
 

@@ -286,12 +286,6 @@ template <class T> [[gnu::noinline]] void emit(T value) {
     trace.put(value);
 }
 
-// helper: returned
-template <class T> void returned(T value) { ending.put(value); }
-
-// helper: threw
-template <class T> void threw(T value) { ending.add("throw "), ending.put(value); }
-
 // helper: failed report
 static bool failed;
 [[gnu::noinline]] static void report(const char* step, const char* expected_ending, const char* expected_trace) {
@@ -313,11 +307,14 @@ static void skip_step(void (*reset)(), const char* step, const char* expected_en
 }
 
 // helper: run_step
-[[gnu::noinline]] static void run_step(void (*reset)(), const char* step, const char* expected_ending,
-                                       const char* expected_trace, void (*call)()) {
+template <class E = bool, class R, class... Args>
+[[gnu::noinline]] void run_step(void (*reset)(), const char* step, const char* expected_ending,
+                                const char* expected_trace, R (*function)(Args...), Args... args) {
     trace.add("[");
     try {
-        call();
+        ending.put(opaque(function)(args...));
+    } catch (Thrown<E>& caught) {
+        ending.add("throw "), ending.put(caught.value);
     } catch (Trap& caught) {
         ending.add("trap "), ending.add(caught.kind);
         reset();

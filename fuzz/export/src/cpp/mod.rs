@@ -65,7 +65,7 @@ fn translate(case: &Case<'_>) -> Result<String, Refusal> {
             }
             Step::Run(run) => {
                 exporter.define(&mut functions, vec![run.callee.func])?;
-                exporter.run(&mut runs, run);
+                exporter.run(&mut runs, position, run);
             }
         }
     }
@@ -107,26 +107,26 @@ impl Exporter<'_> {
         Ok(())
     }
 
-    fn run(&self, code: &mut Code, run: &Run) {
-        let hide = |arg| if self.style.literal_inputs { arg } else { format!("opaque({arg})") };
-        let call = self.call(run.callee, self.types.arguments(run).into_iter().map(hide));
-        open!(code, "run_step({}, [] {{", steps::description(self.program, run));
-        if let Kind::Func { throws: Some(thrown), .. } = self.program.signature(run.callee).kind {
-            put!(code, "try {{ returned({call}); }}");
-            put!(
-                code,
-                "catch (Thrown<{}>& caught) {{ threw(caught.value); }}",
-                self.types.name(thrown)
-            );
-        } else {
-            put!(code, "returned({call});");
-        }
-        code.close("});");
+    fn run(&self, code: &mut Code, position: usize, run: &Run) {
+        let args = self.types.arguments(run);
+        let call = match self.style.shows_inputs(position) {
+            true => format!("+[] {{ return {}; }}", self.call(run.callee, args)),
+            false => commas([self.instance(run.callee)].into_iter().chain(args)),
+        };
+        let thrown = match self.program.signature(run.callee).kind {
+            Kind::Func { throws: Some(thrown), .. } => format!("<{}>", self.types.name(thrown)),
+            _ => String::new(),
+        };
+        put!(code, "run_step{thrown}({}, {call});", steps::description(self.program, run));
     }
 
     fn call(&self, callee: Callee, args: impl IntoIterator<Item = String>) -> String {
+        format!("{}({})", self.instance(callee), commas(args))
+    }
+
+    fn instance(&self, callee: Callee) -> String {
         let types = self.program.types.list(callee.type_args).iter().map(|&ty| self.types.name(ty));
-        format!("{}{}({})", self.worlds.name(callee.func), enclosed("<", types, ">"), commas(args))
+        self.worlds.name(callee.func) + &enclosed("<", types, ">")
     }
 
     fn linkage(&self) -> &'static str {

@@ -98,7 +98,7 @@ impl<'a> Exporter<'a> {
             return put!(code, "skip_step({description})");
         }
         let args = self.types.arguments(run);
-        if self.style.literal_inputs {
+        if self.style.shows_inputs(position) {
             put!(code, "run_step({description}, () -> {})", self.call(run.callee, args));
         } else {
             let function = names::func(self.program, run.callee.func);

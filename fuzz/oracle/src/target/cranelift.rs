@@ -33,7 +33,6 @@ pub fn confirm_in_cranelift<E>(
     mut check: impl FnMut(&Config) -> Result<Verdict, E>,
 ) -> Result<Failure, E> {
     let mut witness = config.clone();
-    witness.aim.target = None;
     for (part, change) in WITNESSES {
         let before = witness.engine.codegen;
         change(&mut witness.engine.codegen);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use proofload_engine::CRANELIFT_VERSION;
+use proofload_engine::{CRANELIFT_VERSION, Codegen};
 use proofload_export::Language;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use super::compiler::{Compiler, Scratch};
 use super::trial::Trial;
 use super::{Target, TargetLevel, clif, process};
 use crate::difference::clip;
-use crate::{Checker, Config, Failure, Reference, Subject, Verdict};
+use crate::{Checker, Config, Failure, Reference, Subject, Verdict, component};
 
 /// How many lines of the expected and the actual output are quoted.
 const QUOTED_LINES: usize = 20;
@@ -26,7 +26,7 @@ pub struct Dossier {
 }
 
 impl Checker {
-    /// The dossier on `failure`, if it is one in the target that `config` names. This takes some
+    /// The dossier on `failure`, if it is one in Cranelift or an outside compiler. This takes some
     /// dozens of compilations, so reduce the program first.
     ///
     /// # Errors
@@ -38,18 +38,9 @@ impl Checker {
         config: &Config,
         failure: &Failure,
     ) -> Result<Option<Dossier>, Verdict> {
-        let (Some(target), Some(source)) = (config.aim.target, subject.source()) else {
-            return Ok(None);
+        let Some(target) = config.outside_target() else {
+            return Ok(for_cranelift(subject, config, failure));
         };
-        if target == Target::Cranelift {
-            let is_cranelifts = failure.pass.as_deref() == Some(target.name());
-            let head = format!(
-                "{failure}\nversion: Cranelift {CRANELIFT_VERSION}\n{:?}",
-                config.engine.codegen
-            );
-            let text = clif(source, config).ok().filter(|_| is_cranelifts);
-            return Ok(text.map(|text| Dossier::new("clif", ";", &head, &text)));
-        }
         let (compiler, reference) =
             (self.compilers.compiler(target)?, Reference::new(subject, &self.limits)?);
         let trial = Trial::new(&compiler, subject, &reference, config.aim)?;
@@ -58,6 +49,18 @@ impl Checker {
         let head = format!("{failure}\n{facts}");
         Ok(Some(Dossier::new(compiler.language.extension(), marker, &head, &trial.source)))
     }
+}
+
+fn for_cranelift(subject: &Subject, config: &Config, failure: &Failure) -> Option<Dossier> {
+    let source =
+        subject.source().filter(|_| failure.pass.as_deref() == Some(component::CRANELIFT))?;
+    let Codegen { level, allocator, baseline_cpu, .. } = config.engine.codegen;
+    let cpu = if baseline_cpu { "the baseline" } else { "this machine's" };
+    let head = format!(
+        "{failure}\nversion: Cranelift {CRANELIFT_VERSION}\n\
+         level: {level:?}\nallocator: {allocator:?}\nCPU features: {cpu}"
+    );
+    Some(Dossier::new("clif", ";", &head, &clif(source, config).ok()?))
 }
 
 impl Dossier {

@@ -4,18 +4,20 @@
 //! for a processor is free, so a busy machine raises no false alarm.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io::Read, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::usage::Family;
 
+/// How far apart looks at a child are: at first, and once it has run for long.
 const WATCH_PERIOD: Duration = Duration::from_millis(250);
+const LONGEST_PERIOD: Duration = Duration::from_secs(1);
 const MAX_RESIDENT_BYTES: u64 = 4 << 30;
 /// How much of each output stream one answer may take.
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
@@ -83,7 +85,13 @@ impl Process {
         used: Duration,
         time: Duration,
     ) -> io::Result<Answer> {
-        let mut meter = Meter { time, used, slept: Duration::ZERO, read_at: Instant::now() };
+        let mut meter = Meter {
+            time,
+            used,
+            slept: Duration::ZERO,
+            period: WATCH_PERIOD,
+            read_at: Instant::now(),
+        };
         let mut stdout = Vec::new();
         let ending = loop {
             match self.lines.recv_timeout(WATCH_PERIOD) {
@@ -137,20 +145,22 @@ struct Meter {
     /// The CPU time that was used before this answer.
     used: Duration,
     slept: Duration,
+    period: Duration,
     read_at: Instant,
 }
 
 impl Meter {
     /// The limit that the family of `pid` has passed, if it is time to look.
     fn excess(&mut self, pid: u32) -> Option<Ending> {
-        if self.read_at.elapsed() < WATCH_PERIOD {
+        if self.read_at.elapsed() < self.period {
             return None;
         }
         self.read_at = Instant::now();
         let family = Family::of(pid);
         if !family.is_busy() {
-            self.slept += WATCH_PERIOD;
+            self.slept += self.period;
         }
+        self.period = LONGEST_PERIOD.min(2 * self.period);
         if family.resident_bytes() > MAX_RESIDENT_BYTES {
             return Some(Ending::OutOfMemory);
         }
