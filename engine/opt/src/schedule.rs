@@ -130,3 +130,80 @@ impl Cursor {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PASSES;
+
+    /// Any order is correct. These make it effective: wherever a level has both passes, each run of
+    /// the first is followed by one of the second.
+    const FOLLOWED_BY: &[(&str, &str, &str)] = &[
+        ("slot2reg", "sccp", "constants do not flow through slots"),
+        ("inline", "slot2reg", "a callee may bring slots that the gate left it"),
+        ("inline", "sccp", "constant arguments arrive as block parameters"),
+        ("inline", "simplify-cfg", "a call leaves a jump on either side of the callee"),
+        ("inline", "sroa", "an object stops escaping when its callee is inlined"),
+        ("inline", "specialize", "a call that is inlined needs no instance"),
+        ("inline-coroutines", "slot2reg", "what lives across a yield is kept in slots"),
+        ("inline-coroutines", "thread-jumps", "a resume dispatches on a state that is often known"),
+        ("inline-coroutines", "specialize", "a frame that dissolves needs no instance"),
+        ("specialize", "dce", "a closure that was bound is left unused"),
+        ("sroa", "dce", "the fields that nothing reads are left unused"),
+        ("thread-jumps", "simplify-cfg", "threading leaves blocks with one predecessor"),
+        ("rotate-loops", "licm", "only a rotated loop is sure to run its body"),
+        ("licm", "gvn", "hoisted instructions meet their equals"),
+        ("forward-loads", "dead-stores", "a store dies when its last load is forwarded"),
+        ("hoist-allocations", "stack-allocate", "an object is placed where it is finally made"),
+    ];
+
+    /// No run of the second comes before the last run of the first.
+    const FINISHED_BEFORE: &[(&str, &str, &str)] = &[
+        ("sroa", "stack-allocate", "an object that can be split needs no place at all"),
+        ("sroa", "hoist-allocations", "a `new` is easier to split than its stores"),
+        ("specialize", "stack-allocate", "a closure on the stack is never bound"),
+        ("inline", "rotate-loops", "a loop's test is copied only once its calls have gone"),
+    ];
+
+    fn names(level: Level) -> Vec<&'static str> {
+        table(level).iter().flat_map(|(_, names)| names.split(' ')).collect()
+    }
+
+    #[test]
+    fn schedules_and_constraints_name_only_real_passes() {
+        let constrained = FOLLOWED_BY.iter().chain(FINISHED_BEFORE).flat_map(|&(a, b, _)| [a, b]);
+        for name in Level::ALL.iter().flat_map(|&level| names(level)).chain(constrained) {
+            assert!(Pass::named(name).is_some(), "there is no pass named `{name}`");
+        }
+        for pass in PASSES {
+            assert!(names(Level::O2).contains(&pass.name()), "-O2 leaves out {}", pass.name());
+        }
+    }
+
+    #[test]
+    fn every_level_keeps_the_constraints() {
+        for &level in Level::ALL {
+            let names = names(level);
+            let first = |name| names.iter().position(|&it| it == name);
+            let last = |name| names.iter().rposition(|&it| it == name);
+            let followed = FOLLOWED_BY.iter().map(|&(a, b, why)| (last(a), last(b), why));
+            let finished = FINISHED_BEFORE.iter().map(|&(a, b, why)| (last(a), first(b), why));
+            for (earlier, later, why) in followed.chain(finished) {
+                assert!(earlier.zip(later).is_none_or(|(a, b)| a < b), "{level:?}: {why}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_pass_that_found_nothing_waits_for_a_change() {
+        let passes = ["sccp", "dce", "sccp", "dce", "sccp", "dce"].map(|n| Pass::named(n).unwrap());
+        let schedule =
+            Schedule::new(&Options { passes: Some(passes.into()), ..Options::default() });
+        let (mut cursor, mut ran) = (Cursor::default(), Vec::new());
+        while let Some((pass, round)) = cursor.next(&schedule) {
+            cursor.record(ran.len() == 1);
+            ran.push((pass.name(), round));
+        }
+        assert_eq!(ran, [("sccp", 0), ("dce", 0), ("sccp", 1), ("dce", 1)]);
+    }
+}

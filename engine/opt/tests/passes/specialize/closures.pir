@@ -40,6 +40,7 @@ entry:
 }
 
 // check: func @repeat.._..closure1..twice..closure1..offset(
+// not: = closure
 // not: call %
 // check: call @repeat.._..closure1..twice..closure1..offset(
 
