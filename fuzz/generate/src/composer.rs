@@ -37,6 +37,8 @@ pub(crate) struct Composer<'a> {
     pub(crate) dice: Dice,
     pub(crate) features: Features,
     pub(crate) weights: Weights,
+    /// How many functions in a hundred are [terse](Draft::terse).
+    pub(crate) terse_percent: u32,
     pub(crate) idioms: &'a [Idiom],
     /// How many instructions have been written, in all bodies.
     pub(crate) written: usize,
@@ -82,6 +84,10 @@ pub(crate) struct Draft<'a> {
     pub(crate) full_at: usize,
     /// How many regions and unfinished callers are around the current point.
     pub(crate) depth: u32,
+    /// Whether the body does little besides its duties.
+    pub(crate) terse: bool,
+    /// A parameter that the body passes on and gives back wherever its type fits.
+    pub(crate) subject: Option<Value>,
     /// Whether the current point never runs, and so may trap as it likes.
     pub(crate) cold: bool,
     page: Page<'a>,
@@ -110,6 +116,8 @@ impl Draft<'_> {
             continuations: None,
             full_at: 0,
             depth: 0,
+            terse: false,
+            subject: None,
             cold: false,
             page: Page::default(),
         }
@@ -136,6 +144,7 @@ impl<'a> Composer<'a> {
             draft,
             size: settings.size.saturating_mul(dice.pick(&[50, 60, 75, 90, 100, 110, 130, 200]))
                 / 100,
+            terse_percent: dice.pick(&[10, 25, 40, 70]),
             dice,
             features,
             weights,

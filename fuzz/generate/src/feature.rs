@@ -61,6 +61,7 @@ features! {
     Arrays "arrays" 65: "Arrays, and loops over them.";
     Globals "globals" 60: "Global variables.";
     Garbage "garbage" 55: "Allocations that only give the collector a chance to run.";
+    Detours "detours" 75: "Values that are packed, sent through calls and joins, and unpacked.";
     Calls "calls" 95: "Calls of functions.";
     ManyParameters "many-parameters" 20: "More parameters than there are registers.";
     Attributes "attributes" 80: "`inline`, `noinline` and `nospecialize`.";

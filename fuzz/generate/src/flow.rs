@@ -40,8 +40,11 @@ impl Composer<'_> {
         self.written + (left.min(most) * self.dice.count(30..=90)).div_ceil(100)
     }
 
-    /// Writes up to `fragments` fragments, one level deeper.
+    /// Writes up to `fragments` fragments, one level deeper; in a terse body, mostly none.
     pub(crate) fn region(&mut self, fragments: usize) {
+        if self.draft.terse && self.dice.chance(80) {
+            return;
+        }
         let full_at = self.share(25 * fragments);
         let outer = std::mem::replace(&mut self.draft.full_at, full_at);
         self.draft.depth += 1;

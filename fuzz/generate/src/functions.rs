@@ -10,17 +10,11 @@ use proofload_ir::{
 };
 
 use crate::Feature;
+use crate::bodies::Duty;
 use crate::budget::Budget;
 use crate::composer::{Composer, Definition, Draft, TypeVec, Values};
 use crate::palette::numbered;
 use crate::types::Sort;
-
-/// What so many programs in a hundred start out with, and then combine with all else.
-const STAPLES: &[(Feature, u32)] =
-    &[(Feature::Cycles, 75), (Feature::Coroutines, 45), (Feature::NestedAllocations, 30)];
-
-/// The least size of a program that has room for them.
-const STAPLES_FROM: usize = 100;
 
 /// What is known of a function, from the moment it is declared.
 pub(crate) struct Routine {
@@ -82,22 +76,36 @@ pub(crate) struct Request {
     pub(crate) kind: Kind,
     pub(crate) steps: u64,
     pub(crate) cycle: Option<Membership>,
+    /// The position of the argument that is to be the body's [subject](Draft::subject).
+    pub(crate) subject: Option<usize>,
+    pub(crate) errand: Option<Duty>,
+    pub(crate) terse: bool,
 }
 
 impl Composer<'_> {
     /// A request for a function of these arguments, with a share of the caller's budget.
     pub(crate) fn request(&self, args: Values, kind: Kind) -> Request {
         let steps = self.draft.budget.left() * self.dice.pick(&[1, 2, 3]) / 4;
-        Request { args, open: TypeVec::new(), kind, steps, cycle: None }
+        let terse = self.dice.chance(if self.draft.terse { 85 } else { self.terse_percent });
+        let open = TypeVec::new();
+        Request { args, open, kind, steps, cycle: None, subject: None, errand: None, terse }
+    }
+
+    /// [`Self::invent`], and charges for one call.
+    pub(crate) fn invent_charged(&mut self, request: Request) -> (Callee, Values) {
+        let (callee, args) = self.invent(request);
+        self.draft.budget.charge(self.routines[callee.func].cost);
+        (callee, args)
     }
 
     /// Writes a function, and gives it with its arguments or captures. Nothing is charged yet.
     pub(crate) fn invent(&mut self, request: Request) -> (Callee, Values) {
-        let Request { mut args, open, kind, steps, cycle } = request;
+        let Request { mut args, open, kind, steps, cycle, subject, errand, terse } = request;
         let mut type_args = self.types_to_abstract(&args, cycle.is_some());
         let given = args.iter().map(|&arg| self.ty(arg)).chain(open);
         let mut params: TypeVec = given.map(|ty| self.generalize(ty, &mut type_args)).collect();
         let kind = kind.map(|ty| self.generalize(ty, &mut type_args));
+        self.disguise_twin(&args, &mut params, &mut type_args);
         // A body can only come by a value of a type parameter through its parameters.
         for (position, &ty) in type_args.iter().enumerate() {
             let param = self.type_param(position);
@@ -112,7 +120,12 @@ impl Composer<'_> {
             self.routines[func].cycle = Some(cycle);
             self.cycles[cycle].members.push(func);
         }
-        self.define(func, self.share(self.dice.pick(&[10, 25, 50, 90])), cycle);
+        let full_at = self.share(self.dice.pick(&[15, 30, 50, 90]));
+        self.define(func, |c| {
+            (c.draft.full_at, c.draft.cycle, c.draft.terse) = (full_at, cycle, terse);
+            c.draft.subject = subject.map(|position| c.draft.body.params()[position]);
+            c.write_body(errand);
+        });
         (Callee { func, type_args: self.program.types.intern_list(&type_args) }, args)
     }
 
@@ -157,6 +170,25 @@ impl Composer<'_> {
         }
     }
 
+    /// Where two arguments are references of one type, may let the callee see the second as of
+    /// another type: with a type parameter of its own, or with none.
+    fn disguise_twin(&self, args: &[Value], params: &mut TypeVec, type_args: &mut TypeVec) {
+        let types = &self.program.types;
+        let is_generic_memory =
+            |at: &usize| self.sort(params[*at]).is_memory() && types.is_generic(params[*at]);
+        let Some(second) = (0..args.len()).filter(is_generic_memory).nth(1) else { return };
+        let concrete = self.ty(args[second]);
+        match self.dice.below(3) {
+            0 if !types.is_generic(concrete) => params[second] = concrete,
+            1 if type_args.len() == 1 => {
+                let renamed = types.intern_list(&[self.type_param(1)]);
+                params[second] = types.substitute(params[second], renamed);
+                type_args.push(type_args[0]);
+            }
+            _ => {}
+        }
+    }
+
     /// Mostly no more than the caller's. In a cycle, one member may well be the only one to do much.
     fn callee_effects(&self, kind: Kind, in_cycle: bool) -> Effects {
         use Effects::{Emits, Pure, Reads, Writes};
@@ -188,17 +220,14 @@ impl Composer<'_> {
     }
 
     /// Writes the first body of `func`, which other code may then call unless it is in a cycle.
-    pub(crate) fn define(&mut self, func: FuncId, full_at: usize, cycle: Option<Membership>) {
-        let (function, spent) = self.write_function(func, Definition::Original(func), |c| {
-            (c.draft.full_at, c.draft.cycle) = (full_at, cycle);
-            c.write_body();
-        });
+    pub(crate) fn define(&mut self, func: FuncId, write: impl FnOnce(&mut Self)) {
+        let (function, spent) = self.write_function(func, Definition::Original(func), write);
         let routine = &mut self.routines[func];
         // The margin leaves a redefinition room to differ.
         routine.cost = spent + 8;
         routine.allowance = routine.allowance.min(routine.cost);
         routine.function = Some(function);
-        self.finished.extend((cycle.is_none() && !self.draft.cold).then_some(func));
+        self.finished.extend((routine.cycle.is_none() && !self.draft.cold).then_some(func));
     }
 
     /// Sets the current draft aside while `write` writes a body for `func`. Gives its cost too.
@@ -237,105 +266,4 @@ impl Composer<'_> {
         let nospecialize = self.dice.chance(if self.draft.type_params > 0 { 45 } else { 10 });
         Attributes { inlining, nospecialize }
     }
-
-    /// Writes a whole body: what its signature calls for, in any order, among other fragments.
-    pub(crate) fn write_body(&mut self) {
-        self.note_signature();
-        let mut duties = self.duties();
-        self.dice.shuffle(&mut duties);
-        for duty in duties {
-            if self.has_room() && self.dice.chance(40) {
-                self.region(1);
-            }
-            self.with_next_word(|c| c.perform(duty));
-        }
-        while self.written < self.draft.full_at && self.draft.budget.affords(1) && self.fragment() {
-        }
-        match self.draft.kind {
-            _ if self.draft.cold && self.dice.chance(30) => self.trap(),
-            Kind::Func { throws: Some(_), .. } if self.draft.depth > 1 && self.dice.chance(8) => {
-                _ = self.throw()
-            }
-            Kind::Coro { .. } if self.dice.chance(50) => self.yield_to_shared_continuations(),
-            _ => self.leave(),
-        }
-    }
-
-    fn note_signature(&mut self) {
-        let params = self.draft.body.params();
-        let has = |fits: fn(Sort) -> bool| params.iter().any(|&param| fits(self.sort_of(param)));
-        let traits = [
-            (Feature::Generics, self.draft.type_params > 0),
-            (Feature::ManyParameters, params.len() > 8),
-            (Feature::Addresses, has(Sort::is_address)),
-            (Feature::Floats, has(|sort| matches!(sort, Sort::Scalar(ty) if ty.is_float()))),
-            (
-                Feature::NarrowIntegers,
-                has(|sort| matches!(sort, Sort::Scalar(ty) if ty.is_int() && ty.width() < 64)),
-            ),
-        ];
-        for (feature, present) in traits {
-            if present && self.has(feature) {
-                self.note(feature);
-            }
-        }
-    }
-
-    fn duties(&self) -> Vec<Duty> {
-        let params = self.draft.body.params().iter().copied();
-        let compound = params.filter(|&param| self.ty(param).as_scalar().is_none());
-        let used = compound.filter(|_| self.has_room() && self.dice.chance(70));
-        let mut duties: Vec<_> = used.take(3).map(Duty::Use).collect();
-        match self.draft.kind {
-            Kind::Func { throws: Some(_), .. } if self.dice.chance(85) => duties.push(Duty::Throw),
-            Kind::Gen { .. } if self.dice.chance(95) => duties.push(Duty::Yield),
-            _ => {}
-        }
-        duties.extend(self.draft.cycle.map(|_| Duty::Recur));
-        duties.extend(self.dice.chance(55).then_some(Duty::Compute));
-        let is_first_body = self.written == 0;
-        if is_first_body && self.size >= STAPLES_FROM {
-            let staples =
-                STAPLES.iter().filter(|&&(feature, percent)| self.wants(feature, percent));
-            duties.extend(staples.map(|&(feature, _)| Duty::Show(feature)));
-        }
-        duties
-    }
-
-    fn perform(&mut self, duty: Duty) {
-        match duty {
-            Duty::Use(param) => self.exercise(param),
-            Duty::Throw => self.throw_sometimes(),
-            Duty::Yield => self.yield_some(),
-            Duty::Recur => self.go_round(),
-            Duty::Compute => self.flat_fragment(),
-            Duty::Show(feature) => self.staple(feature),
-        };
-    }
-
-    /// Does with `value` what its type is for.
-    pub(crate) fn exercise(&mut self, value: Value) -> Option<()> {
-        match self.sort_of(value) {
-            Sort::Record => self.take_apart(value),
-            Sort::Enum => self.match_on(value),
-            Sort::Array(_) if self.dice.chance(40) => self.loop_over_array(value),
-            Sort::Object if self.dice.chance(30) && self.walk_chain(value).is_some() => Some(()),
-            Sort::Object | Sort::Array(_) | Sort::Address(_) => self.access_through(value),
-            Sort::Closure(_) => self.call_value(value),
-            Sort::Generator { .. } => self.consume(value),
-            Sort::Scalar(_) | Sort::Abstract => None,
-        }
-    }
-}
-
-/// Something that a body should do, whatever the weights say.
-#[derive(Clone, Copy)]
-enum Duty {
-    Use(Value),
-    Throw,
-    Yield,
-    Recur,
-    /// Some work of its own, even if it has no room for nested fragments.
-    Compute,
-    Show(Feature),
 }

@@ -14,6 +14,7 @@
 //! assert!(generated.program.runs().count() > 1);
 //! ```
 
+mod bodies;
 mod budget;
 mod composer;
 mod dice;

@@ -63,7 +63,8 @@ impl Composer<'_> {
             self.draft.scope.set_pending(value, false);
             // A parameter is the caller's to observe, and an unused one is worth having.
             let is_param = self.draft.body.params().contains(&value);
-            if !self.dice.chance(if is_param { 75 } else { DEAD_PERCENT }) {
+            let passed_over = is_param || (self.draft.terse && self.sort_of(value).is_memory());
+            if !self.dice.chance(if passed_over { 85 } else { DEAD_PERCENT }) {
                 self.observe(value, DEPTH, &mut digest);
             }
         }
@@ -99,7 +100,7 @@ impl Composer<'_> {
         let contents = self.contents(self.ty(whole));
         let written = self.draft.scope.last_written[whole].map(|position| position as usize);
         let written = written.filter(|&position| position < contents.len());
-        let first = written.unwrap_or_else(|| self.dice.below(contents.len()));
+        let first = written.unwrap_or_else(|| self.any_position(contents.len()));
         let thorough = depth + 1 >= DEPTH && self.draft.effects == Effects::Emits;
         let fields = if thorough { self.dice.pick(&[1, 1, 2, 3]) } else { 1 };
         for position in (first..contents.len()).chain(0..first).take(fields) {

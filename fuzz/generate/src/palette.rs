@@ -21,6 +21,8 @@ pub(crate) struct Palette {
     wrappers: Vec<DeclId>,
     /// Classes with records inside records.
     pub(crate) nests: Vec<Type>,
+    /// Modulo the number of fields.
+    pub(crate) favourite_field: usize,
     /// Classes that link to their own kind.
     pub(crate) linked: Vec<Type>,
     /// Whether a declaration's own members lead to a closure or a generator.
@@ -32,6 +34,7 @@ pub(crate) struct Palette {
 impl Composer<'_> {
     pub(crate) fn draw_palette(&mut self) {
         self.draw_scalars();
+        self.palette.favourite_field = self.dice.below(60);
         for _ in 0..self.dice.count(3..=7) + self.size / 400 {
             let compound = self.new_compound();
             self.palette.compounds.extend(compound);

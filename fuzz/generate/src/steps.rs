@@ -46,7 +46,10 @@ impl Composer<'_> {
         // A large program has some large bodies too.
         let size = if self.dice.chance(15) { left } else { left.min(ENTRY_SIZE) };
         let entry = self.declare_function(&params, kind, 0, RUN_STEPS + 4 * size as u64);
-        self.define(entry, self.written + size * 3 / 4, None);
+        self.define(entry, |c| {
+            c.draft.full_at = c.written + size * 3 / 4;
+            c.write_body(None);
+        });
         entry
     }
 
@@ -114,7 +117,8 @@ impl Composer<'_> {
             c.note(Feature::Redefinitions);
             c.draft.full_at = c.written + c.dice.count(1..=14);
             c.draft.cycle = cycle.map(|cycle| Membership { cycle, activations: 0 });
-            c.write_body();
+            c.draft.terse = c.dice.chance(40);
+            c.write_body(None);
         });
         self.program.steps.push(Step::Redefine(func, function));
     }

@@ -87,9 +87,16 @@ impl Composer<'_> {
         variants.map(|variant| self.program.member_type(ty, variant)).collect()
     }
 
+    /// One of `count` fields. Half the time it is the program's favourite, so that stores and loads
+    /// meet though they are written far apart.
+    pub(crate) fn any_position(&self, count: usize) -> usize {
+        let favourite = self.palette.favourite_field.checked_rem(count);
+        favourite.filter(|_| self.dice.chance(50)).unwrap_or_else(|| self.dice.below(count))
+    }
+
     /// The position and type of some field of a record or class, if it has any.
     pub(crate) fn any_field(&self, ty: Type) -> Option<(u32, Type)> {
-        let position = self.dice.below(self.program.member_count(ty)) as u32;
+        let position = self.any_position(self.program.member_count(ty)) as u32;
         Some((position, self.program.member_type(ty, position)?))
     }
 

@@ -51,6 +51,11 @@ impl Composer<'_> {
     }
 
     fn part_value(&mut self, ty: Type, depth: u32) -> Value {
+        if let Some(subject) =
+            self.draft.subject.filter(|&it| self.ty(it) == ty && self.dice.chance(88))
+        {
+            return subject;
+        }
         if let Some(scalar) = ty.as_scalar() {
             return if self.dice.chance(22) { self.literal(scalar) } else { self.variable(scalar) };
         }

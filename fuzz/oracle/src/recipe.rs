@@ -1,8 +1,11 @@
 //! What a user fixes about generated cases.
 
 use proofload_export::Language;
-use proofload_generate::{Feature, Settings, Switch};
-use proofload_ir::ConfigLine;
+use std::sync::{Arc, LazyLock};
+
+use proofload_generate::{Feature, Idiom, Settings, Switch};
+use proofload_ir::{ConfigLine, Types};
+use proofload_opt::rules::RULES;
 use serde::{Deserialize, Serialize};
 
 use crate::{Config, ConfigError, Target, pick};
@@ -51,6 +54,7 @@ impl Recipe {
     pub fn settings(&self) -> Result<Settings, ConfigError> {
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(settings.size);
+        settings.idioms = RULE_PATTERNS.clone();
         for (names, switch) in [(&self.with, Switch::On), (&self.without, Switch::Off)] {
             for name in names {
                 let features = Feature::ALL.iter().map(|&feature| (feature.name(), feature));
@@ -74,3 +78,11 @@ impl Recipe {
         drawn.with_lines(&lines.collect::<Vec<_>>())
     }
 }
+
+/// The pattern of each peephole rule, at each of its types.
+static RULE_PATTERNS: LazyLock<Arc<[Idiom]>> = LazyLock::new(|| {
+    let types = &Types::default();
+    let patterns =
+        RULES.iter().flat_map(|rule| rule.types().iter().map(|it| rule.before(types, it)));
+    patterns.filter_map(|pattern| Idiom::returned_by(&pattern)).collect()
+});

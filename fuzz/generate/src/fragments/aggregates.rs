@@ -133,7 +133,7 @@ impl Composer<'_> {
     fn publish(&mut self, object: Value) {
         match self.dice.below(6) {
             0..=2 => _ = self.veil(object, 100),
-            3 => _ = self.store_somewhere(object),
+            3 => _ = self.leak(object),
             4 if self.has(Feature::Calls) && self.has_room() => self.call_with(object),
             _ => {}
         }

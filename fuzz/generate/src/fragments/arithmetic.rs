@@ -4,7 +4,8 @@ use proofload_ir::BinaryOp::{self, *};
 use proofload_ir::{Control, Op, ScalarType, Type, UnaryOp, Value};
 
 use crate::Feature;
-use crate::composer::{Composer, Values};
+use crate::bodies::Duty;
+use crate::composer::Composer;
 use crate::functions::Effects;
 use crate::types::Sort;
 
@@ -147,14 +148,18 @@ impl Composer<'_> {
     /// Something that traps for some inputs. Its result is often unused, and it often follows an
     /// effect or another hazard, neither of which it may overtake.
     pub(super) fn hazard(&mut self) -> Option<()> {
+        if self.has_room() && self.draft.depth < 4 && self.wants(Feature::Calls, 25) {
+            self.call_for_errand(Duty::Show(Feature::Traps));
+            return Some(());
+        }
         let ty = self.any_int_type();
-        let operands: Values =
-            [self.variable(ty), self.value(Type::scalar(ty))].into_iter().collect();
+        let operands = [self.variable(ty), self.value(Type::scalar(ty))];
         for _ in 0..self.dice.pick(&[1, 1, 2]) {
-            if self.dice.chance(40) {
+            if !self.draft.terse && self.dice.chance(40) {
                 self.side_effect();
             }
-            let result = match self.dice.below(8) {
+            let result = match self.dice.below(10) {
+                8 | 9 => self.reckless_element()?,
                 0..=3 => self.binary(self.dice.pick(CHECKED), operands[0], operands[1]),
                 4..=6 => self.binary(self.dice.pick(DIVISIONS), operands[1], operands[0]),
                 _ => {

@@ -54,6 +54,13 @@ impl Composer<'_> {
         }
     }
 
+    /// The address of an element that may well not be there.
+    pub(super) fn reckless_element(&mut self) -> Option<Value> {
+        let (array, x) = (self.value_of_sort(is_array)?, self.variable(ScalarType::I64));
+        let index = self.binary_with(self.dice.pick(&[And, Srem]), x, 3);
+        Some(self.index(array, index))
+    }
+
     /// An access under a test of its index, which may be slightly the wrong test.
     pub(super) fn guarded_element(&mut self) -> Option<()> {
         let array = self.value_of_sort(is_array)?;
@@ -137,6 +144,11 @@ impl Composer<'_> {
                 }
             },
         };
+        self.index(array, index)
+    }
+
+    pub(super) fn element_at(&mut self, array: Value, index: i64) -> Value {
+        let index = self.constant(index);
         self.index(array, index)
     }
 

@@ -6,8 +6,9 @@ use proofload_ir::{
 };
 
 use crate::Feature;
+use crate::bodies::Duty;
 use crate::composer::{Composer, TypeVec, Values};
-use crate::functions::{Effects, Routine};
+use crate::functions::{Effects, Request, Routine};
 use crate::types::Sort;
 
 /// How many of the latest functions are looked at for one that suits.
@@ -34,16 +35,25 @@ impl Composer<'_> {
     /// The result of a new function.
     pub(super) fn call_for(&mut self, result: Type) -> Value {
         let args = self.any_arguments();
-        let (callee, args) = self.invent(self.request(args, Kind::Func { throws: None, result }));
-        self.draft.budget.charge(self.routines[callee.func].cost);
+        let (callee, args) =
+            self.invent_charged(self.request(args, Kind::Func { throws: None, result }));
         self.op(Op::Call(callee), &args, result)
+    }
+
+    /// Calls a new function that does just one thing, and half the time drops its result.
+    pub(super) fn call_for_errand(&mut self, errand: Duty) {
+        let args = [self.variable(self.any_int_type()), self.any_value()].into_iter().collect();
+        let request = self.request(args, Kind::Func { throws: None, result: Type::I64 });
+        let (callee, args) =
+            self.invent_charged(Request { errand: Some(errand), terse: true, ..request });
+        let result = self.op(Op::Call(callee), &args, Type::I64);
+        self.draft.scope.set_pending(result, self.dice.chance(50));
     }
 
     /// Invents a function and calls it, at times twice with the same arguments.
     pub(super) fn call_new(&mut self, args: Values, kind: Kind) -> Option<Value> {
-        let (callee, args) = self.invent(self.request(args, kind));
+        let (callee, args) = self.invent_charged(self.request(args, kind));
         let cost = self.routines[callee.func].cost;
-        self.draft.budget.charge(cost);
         let result = self.invoke(callee, &args);
         if self.dice.chance(15) {
             self.region(self.dice.below(2));
@@ -184,7 +194,7 @@ impl Composer<'_> {
 
     /// A call whose result is used, ignored, or not even named.
     pub(super) fn call_for_result(&mut self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
-        if self.dice.chance(if ty == Type::UNIT { 80 } else { 18 }) {
+        if self.dice.chance(if ty == Type::UNIT { 80 } else { 22 }) {
             self.effect(op, args);
             return None;
         }

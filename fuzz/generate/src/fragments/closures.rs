@@ -32,8 +32,7 @@ impl Composer<'_> {
     fn costly_closure(&mut self, ty: FnType) -> Option<()> {
         let mut request = self.closure_request(ty);
         request.args.extend(self.pick(|c, ty| matches!(c.sort(ty), Sort::Closure(_))));
-        let (callee, captures) = self.invent(request);
-        self.draft.budget.charge(self.routines[callee.func].cost);
+        let (callee, captures) = self.invent_charged(request);
         let closure = self.private_closure(callee, &captures, ty);
         let operands = self.closure_operands(closure, ty);
         self.call_closure(&operands, ty);

@@ -15,18 +15,24 @@ const MAX_REENTRIES: u64 = 3;
 impl Composer<'_> {
     /// Invents a cycle and enters it.
     pub(super) fn new_cycle(&mut self) -> Option<()> {
+        let subject = self.dice.chance(45).then(|| self.value_of_sort(|sort| sort == Sort::Object));
+        self.cycle_around(subject.flatten()).map(drop)
+    }
+
+    /// Invents a cycle whose members pass `subject` round, and enters it. Gives what
+    /// [`Self::invoke`] does, unless the budget is too small.
+    pub(super) fn cycle_around(&mut self, subject: Option<Value>) -> Option<Option<Value>> {
         self.draft.budget.affords(300).then_some(())?;
         let cycle = self.cycles.len();
         let wanted = self.dice.pick(&[1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6]);
         self.cycles.push(Cycle { wanted, ..Cycle::default() });
         let stand_in = self.constant(0_i64);
-        let request = self.member_request(stand_in, Membership { cycle, activations: 1 });
+        let request = self.member_request(stand_in, subject, Membership { cycle, activations: 1 });
         let (first, mut args) = self.invent(Request { steps: request.steps / 3, ..request });
         self.cycles[cycle].steps = self.routines[first.func].cost;
         self.finished.extend(self.cycles[cycle].members.iter().filter(|_| !self.draft.cold));
         args[0] = self.charge_call(first.func)?;
-        self.call_member(first, &args);
-        Some(())
+        Some(self.call_member(first, &args))
     }
 
     /// One more call within the cycle that the body belongs to.
@@ -44,9 +50,9 @@ impl Composer<'_> {
         let activations = activations * self.draft.budget.trips;
         let fuel = self.draft.body.params()[0];
         if self.cycles[cycle].members.len() < self.cycles[cycle].wanted {
-            let request = self.member_request(fuel, Membership { cycle, activations });
-            let (callee, args) = self.invent(request);
-            self.draft.budget.charge(self.routines[callee.func].cost);
+            let request =
+                self.member_request(fuel, self.draft.subject, Membership { cycle, activations });
+            let (callee, args) = self.invent_charged(request);
             self.call_member(callee, &args);
             return Some(());
         }
@@ -66,8 +72,17 @@ impl Composer<'_> {
         Some(())
     }
 
-    fn member_request(&mut self, fuel: Value, membership: Membership) -> Request {
+    fn member_request(
+        &mut self,
+        fuel: Value,
+        subject: Option<Value>,
+        membership: Membership,
+    ) -> Request {
         let mut args = self.any_arguments();
+        if let Some(subject) = subject {
+            args.truncate(1);
+            args.insert(0, subject);
+        }
         if self.wants(Feature::PolymorphicRecursion, 80) {
             // Types can only grow round a cycle whose members are all generic.
             args.extend(
@@ -80,10 +95,11 @@ impl Composer<'_> {
                 args.retain(|arg| self.is_storable(self.ty(*arg)));
                 self.any_gen_kind(&args)
             }
+            2..=4 if subject.is_some() => Kind::Func { throws: None, result: self.ty(args[0]) },
             _ => self.any_func_kind(&args),
         };
         args.insert(0, fuel);
-        Request { cycle: Some(membership), ..self.request(args, kind) }
+        Request { cycle: Some(membership), subject: subject.map(|_| 1), ..self.request(args, kind) }
     }
 
     /// A type argument for a call of an older member. Only this can make types grow without end.
@@ -132,7 +148,7 @@ impl Composer<'_> {
     }
 
     /// Runs a member: directly, through a closure, or by resuming it.
-    fn call_member(&mut self, callee: Callee, args: &[Value]) {
+    fn call_member(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
         let signature = self.signature(callee);
         if let Kind::Func { throws, result } = signature.kind
             && self.takes(Feature::Closures, 20)
@@ -145,10 +161,12 @@ impl Composer<'_> {
             let mut operands = Values::from_slice(rest);
             operands.insert(0, self.private_closure(callee, captures, ty));
             self.call_closure(&operands, ty);
-        } else if let (Some(generator), Kind::Gen { .. }) =
-            (self.invoke(callee, args), signature.kind)
-        {
-            self.consume(generator);
+            return None;
         }
+        let result = self.invoke(callee, args)?;
+        if let Kind::Gen { .. } = signature.kind {
+            self.consume(result);
+        }
+        Some(result)
     }
 }

@@ -58,8 +58,8 @@ impl Composer<'_> {
 
     pub(crate) fn generator_of_type(&mut self, yields: Type, receives: Type) -> Value {
         let args = self.any_captures();
-        let (callee, args) = self.invent(self.request(args, Kind::Gen { yields, receives }));
-        self.draft.budget.charge(self.routines[callee.func].cost);
+        let (callee, args) =
+            self.invent_charged(self.request(args, Kind::Gen { yields, receives }));
         self.op(Op::Start(callee, Place::Heap), &args, self.generator_type(yields, receives))
     }
 

@@ -114,59 +114,6 @@ impl Composer<'_> {
         }
     }
 
-    /// A reference that is one of two, so that a store through it may or may not show in either.
-    pub(super) fn alias(&mut self) -> Option<()> {
-        let first = self.value_of_sort(|sort| sort == Sort::Object)?;
-        let second = if self.dice.chance(50) {
-            self.fresh(self.ty(first))
-        } else {
-            self.value(self.ty(first))
-        };
-        let condition = self.condition();
-        let either = self.select(condition, first, second);
-        self.access_through(either);
-        self.may_have_changed(&[first, second]);
-        Some(())
-    }
-
-    pub(super) fn identity(&mut self) -> Option<()> {
-        let is_reference =
-            |sort| matches!(sort, Sort::Object | Sort::Array(_) | Sort::Generator { .. });
-        let x = self.pick(|c, ty| is_reference(c.sort(ty)))?;
-        let y = self.value(self.ty(x));
-        self.op(Op::Same, &[x, y], Type::BOOL);
-        Some(())
-    }
-
-    /// Stores a reference in the heap, perhaps in the very object that it refers to.
-    pub(super) fn link(&mut self) -> Option<()> {
-        let is_reference = |sort| {
-            matches!(
-                sort,
-                Sort::Object | Sort::Array(_) | Sort::Closure(_) | Sort::Generator { .. }
-            )
-        };
-        let reference = self.value_of_sort(is_reference)?;
-        self.store_somewhere(reference).or_else(|| {
-            let cell = self.cell_of(self.ty(reference));
-            self.assemble(cell, &[reference]);
-            Some(())
-        })
-    }
-
-    /// Stores `value` in a place of its type, or of an option of it, if there is one.
-    pub(super) fn store_somewhere(&mut self, value: Value) -> Option<()> {
-        if let Some(place) = self.place_of_type(self.ty(value)) {
-            self.store(place, value);
-            return Some(());
-        }
-        let option = self.has(Feature::Enums).then(|| self.option_of(self.ty(value)))?;
-        let place = self.place_of_type(option)?;
-        let some = self.op(Op::Variant(1), &[value], option);
-        self.store(place, some);
-        Some(())
-    }
-
     /// Allocates what nothing keeps, often of a type that live objects have and could be taken for.
     pub(super) fn garbage(&mut self) -> Option<()> {
         let like = self.value_of_sort(|sort| sort == Sort::Object)?;
@@ -192,6 +139,16 @@ impl Composer<'_> {
             return None;
         }
         Some(self.load(place))
+    }
+
+    /// [`Self::access`], but a store is far likelier, and nothing is loaded for it.
+    pub(super) fn access_eagerly(&mut self, place: Value) {
+        if self.draft.effects >= Effects::Writes && self.dice.chance(75) {
+            let value = self.value(self.target(place));
+            self.store(place, value);
+        } else {
+            self.load(place);
+        }
     }
 
     fn overwrite(&mut self, place: Value) {

@@ -5,6 +5,7 @@
 
 mod aggregates;
 mod algebra;
+mod aliases;
 mod arithmetic;
 mod arrays;
 mod branches;
@@ -13,6 +14,7 @@ mod chains;
 mod closures;
 mod coroutines;
 mod cycles;
+mod detours;
 mod generators;
 mod idioms;
 mod loops;
@@ -86,6 +88,8 @@ const FRAGMENTS: &[Fragment] = fragments! {
     accesses_around       Objects            13  Writes  NESTS;
     nested_allocation     NestedAllocations   5  Pure    NESTS;
     alias                 Aliases             5  Pure    FLAT;
+    aliased_arguments     Aliases             6  Writes  NESTS;
+    moving_reference      Aliases             6  Writes  NESTS;
     identity              Aliases             2  Pure    FLAT;
     link                  Aliases             4  Writes  FLAT;
     chain                 Aliases             5  Pure    NESTS;
@@ -94,6 +98,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     array_loop            Arrays             10  Reads   NESTS;
     global_access         Globals             7  Reads   FLAT;
     garbage               Garbage             5  Pure    FLAT;
+    detour                Detours            22  Pure    NESTS;
     new_call              Calls              12  Pure    NESTS;
     old_call              Calls               9  Pure    FLAT;
     throwing              Throws              8  Pure    FLAT;

@@ -47,10 +47,10 @@ impl Composer<'_> {
             self.draft.loose_slots.push(self.draft.body.slots.push(ty));
         }
         let slot = self.dice.recent(&self.draft.loose_slots, 2)?;
-        for _ in 0..self.dice.count(1..=3) {
-            match self.dice.below(10) {
+        for _ in 0..self.dice.count(2..=4) {
+            match self.dice.below(11) {
                 0..=2 => self.set_anew(slot),
-                3 => self.effect(Op::Unset(slot), &[]),
+                3 | 10 => self.effect(Op::Unset(slot), &[]),
                 4 | 5 => {
                     let condition = self.condition();
                     self.when(condition, |c| match c.dice.chance(30) {
@@ -58,7 +58,7 @@ impl Composer<'_> {
                         false => c.set_anew(slot),
                     });
                 }
-                6 => _ = self.op(Op::IsSet(slot), &[], Type::BOOL),
+                6 | 7 => _ = self.op(Op::IsSet(slot), &[], Type::BOOL),
                 _ if self.dares() => _ = self.get(slot),
                 _ => {
                     let is_set = self.op(Op::IsSet(slot), &[], Type::BOOL);
