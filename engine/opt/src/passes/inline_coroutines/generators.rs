@@ -31,6 +31,10 @@ pub(super) const GENERATOR: &str = "generator";
 const FINISHED: i32 = 0;
 const FRESH: i32 = 1;
 
+/// How many stacked generators one run dissolves. The state of each goes round the loops of all
+/// the others, so the block parameters grow as the square of this.
+const TALLEST_STACK: u32 = 32;
+
 pub(super) fn dissolve(body: &mut Body, budget: &mut Budget, cx: &mut Context) {
     let starts = starts(body);
     if starts.is_empty() {
@@ -42,13 +46,14 @@ pub(super) fn dissolve(body: &mut Body, budget: &mut Budget, cx: &mut Context) {
     let mut templates = Templates::new(StepFunction::new);
     let mut setups = FxHashMap::default();
     for &(start, callee) in starts.iter().rev() {
-        let Some(resumes) = uses.only_resumes(body[start].results[0]) else { continue };
+        let generator = body[start].results[0];
+        let Some(resumes) = uses.only_resumes(generator) else { continue };
         let Some(step) = templates.get(callee, cx) else { continue };
         let (places, growth) = (resumes.len(), resumes.len() * step.size);
         if budget.accepts(&Offer { kind: GENERATOR, site: start, callee, places, growth }, cx) {
             let first_block = body.layout.len();
             setups.insert(start, step.instantiate(body, start, resumes));
-            body[start].args.iter().for_each(|&arg| uses.others[arg] -= 1);
+            body[start].args.iter().for_each(|&arg| uses.release(arg, generator));
             uses.note(body, first_block);
         }
     }
@@ -85,6 +90,8 @@ struct Uses {
     resumes: SecondaryMap<Value, Vec<Block>>,
     /// How many other uses each has.
     others: SecondaryMap<Value, u32>,
+    /// How many dissolved generators stand on top of each.
+    consumers: SecondaryMap<Value, u32>,
 }
 
 impl Uses {
@@ -103,10 +110,17 @@ impl Uses {
         }
     }
 
-    /// Where `generator` is resumed, if it is, and nothing else is done with it.
+    /// Takes away the use of `arg` by the `start` of `generator`, which has dissolved.
+    fn release(&mut self, arg: Value, generator: Value) {
+        self.others[arg] -= 1;
+        self.consumers[arg] = self.consumers[arg].max(self.consumers[generator] + 1);
+    }
+
+    /// Where `generator` is resumed, if it is, nothing else is done with it, and it is within reach.
     fn only_resumes(&self, generator: Value) -> Option<&[Block]> {
         let resumes = &self.resumes[generator];
-        (self.others[generator] == 0 && !resumes.is_empty()).then_some(resumes)
+        let in_reach = self.consumers[generator] < TALLEST_STACK;
+        (self.others[generator] == 0 && !resumes.is_empty() && in_reach).then_some(resumes)
     }
 }
 

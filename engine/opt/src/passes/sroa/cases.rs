@@ -4,12 +4,12 @@
 //! apart again. An enum becomes its payloads and, if it may be one of several variants, a number
 //! that a `switch` tests. A closure of one function becomes its captures, and its calls direct.
 
-use cranelift_entity::SecondaryMap;
 use proofload_faults::Fault;
 use proofload_ir::{
     Arg, Block, Body, Callee, Control, DeclKind, Inst, Op, Scalar, Terminator, Type, TypeKind,
     Value,
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::webs::{Parts, SplitParams, Webs, block_params, flows, is_undef, undef_like};
@@ -31,7 +31,7 @@ enum Case {
 
 /// The parts of each member of a web: the operands of each case, then the number of the case if
 /// there are several.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Shape {
     /// Each case, and where its operands are.
     cases: SmallVec<[(Case, std::ops::Range<usize>); 2]>,
@@ -48,7 +48,7 @@ pub(super) fn split(body: &mut Body, cx: &mut Context) -> bool {
     spoil_by_uses(body, &mut webs);
     let shapes = find_shapes(body, &mut webs, cx);
     let kind = |leader| if is_closure(body.ty(leader)) { CLOSURE } else { ENUM };
-    if !webs.choose(|leader| !shapes[leader].cases.is_empty() && cx.allow(kind(leader), leader)) {
+    if !webs.choose(|leader| shapes.contains_key(&leader) && cx.allow(kind(leader), leader)) {
         return false;
     }
     let mut splitter = Splitter { webs: &webs, shapes: &shapes, params: SplitParams::default() };
@@ -69,14 +69,15 @@ fn spoil_by_uses(body: &Body, webs: &mut Webs) {
 }
 
 /// The shape of each web, by its leader. Spoils those that something unknown enters.
-fn find_shapes(body: &Body, webs: &mut Webs, cx: &Context) -> SecondaryMap<Value, Shape> {
-    let mut shapes = SecondaryMap::<Value, Shape>::new();
+fn find_shapes(body: &Body, webs: &mut Webs, cx: &Context) -> FxHashMap<Value, Shape> {
+    let mut shapes = FxHashMap::<Value, Shape>::default();
     for (arg, param) in flows(body) {
         let Some(leader) = webs.leader(param) else { continue };
         let fits = match arg {
             Arg::Value(value) if webs.leader(value).is_some() || is_undef(body, value) => true,
-            Arg::Value(value) => construction(body, value)
-                .is_some_and(|(case, operands)| shapes[leader].admit(body, case, operands, cx)),
+            Arg::Value(value) => construction(body, value).is_some_and(|(case, operands)| {
+                shapes.entry(leader).or_default().admit(body, case, operands, cx)
+            }),
             Arg::Produced => false,
         };
         if !fits {
@@ -123,14 +124,14 @@ impl Shape {
 
 struct Splitter<'a> {
     webs: &'a Webs,
-    shapes: &'a SecondaryMap<Value, Shape>,
+    shapes: &'a FxHashMap<Value, Shape>,
     params: SplitParams,
 }
 
 impl Splitter<'_> {
     fn apply(&mut self, body: &mut Body) {
         for &param in &self.webs.members {
-            let shape = &self.shapes[self.webs.leader(param).unwrap_or(param)];
+            let shape = &self.shapes[&self.webs.leader(param).unwrap_or(param)];
             let number = shape.is_numbered().then_some(Type::I32);
             self.params.add(body, param, shape.operands.iter().copied().chain(number));
         }
@@ -147,7 +148,7 @@ impl Splitter<'_> {
 
     /// The shape and the parts of `value`, if it is split.
     fn split(&self, value: Value) -> Option<(&Shape, &Parts)> {
-        Some((&self.shapes[self.webs.leader(value)?], self.params.parts[value].as_ref()?))
+        Some((&self.shapes[&self.webs.leader(value)?], self.params.parts[value].as_ref()?))
     }
 
     fn take_apart(&self, body: &mut Body, arg: Value, param: Value) -> Parts {
