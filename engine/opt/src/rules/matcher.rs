@@ -49,6 +49,8 @@ pub(crate) fn matches(body: &Body, inst: Inst, faults: Faults) -> impl Iterator<
         (bindings.bind(body, &parsed.pattern, result)
             && parsed.rule.fault.is_none_or(|fault| faults.has(fault))
             && bindings.choose_types(parsed.rule)
+            // A literal fits at any type, so a `select` of two says nothing of its own.
+            && bindings.type_of(&parsed.pattern).or(bindings.types[0]) == Some(ty)
             && bindings.evaluate(body, &parsed.condition, ScalarType::Bool) == Some(true.into()))
         .then_some(Match { parsed, bindings, ty })
     })

@@ -30,6 +30,19 @@ entry:
   return %all
 }
 
+// The rules for `true` and `false` are not about 1 and 0.
+// check: func @numbers_are_not_bools
+// check: zext %c
+// nextln: select %c, 0.0, 1.0
+func @numbers_are_not_bools(%c: bool) -> (i64, f64) {
+entry:
+  %int: i64 = select %c, 1, 0
+  %float: f64 = select %c, 0.0, 1.0
+  %both: (i64, f64) = make %int, %float
+  return %both
+}
+
+run @numbers_are_not_bools(true) => (1, 0.0)
 run @cascade(5) => 40
 run @declined(-0.0, 2) => (0.0, -0.0, true, -0.0, 1)
 run @declined(nan, 0) => trap divide_by_zero
