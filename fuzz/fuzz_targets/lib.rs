@@ -6,37 +6,34 @@ use std::sync::LazyLock;
 use std::{fmt, fs, process};
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
-use proofload_campaign::Finding;
+use proofload_campaign::{Finding, Input};
 use proofload_generate::{Feature, Settings, Switch, bytes_for, crossover, generate, mutate};
 use proofload_ir::{Limits, Program, text};
 use proofload_opt::cache;
-use proofload_oracle::{
-    Case, Checker, Config, Failure, Recipe, Reference, Subject, Tally, Verdict,
-};
+use proofload_oracle::{Checker, Config, Failure, Recipe, Reference, Subject, Verdict};
 
 /// The input of `differential`. It prints as a `.pir` file, which is how cargo-fuzz shows a crash.
-pub struct GeneratedCase(Result<Case, Failure>);
+pub struct GeneratedCase(Input);
 
 impl GeneratedCase {
     /// Puts the case through the oracles, and ends the process if one objects.
     pub fn check(&self) {
-        let case = self.0.as_ref().unwrap_or_else(|failure| panic!("{failure}"));
-        let verdict = Checker::default().check_case(case, &mut Tally::default());
-        if let Verdict::Failed(failure) = verdict {
-            fail("differential", failure, case.to_file());
+        // SAFETY: a libFuzzer target holds nothing that matters.
+        if let Err(violation) = unsafe { self.0.check_in_process(None) } {
+            panic!("{violation}");
         }
     }
 }
 
 impl<'a> Arbitrary<'a> for GeneratedCase {
     fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        Ok(Self(Case::from_bytes(&Recipe::default(), input.bytes(input.len())?)))
+        Input::arbitrary(input).map(Self)
     }
 }
 
 impl fmt::Debug for GeneratedCase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match self.0.case(&Recipe::default()) {
             Ok(case) => f.write_str(&case.to_file()),
             Err(failure) => write!(f, "// {}", failure.signature()),
         }
@@ -63,7 +60,7 @@ pub fn check_text(bytes: &[u8]) -> Option<()> {
         let reference = Reference::new(&subject, &checker.limits);
         let program = reference
             .map_or_else(|_| Program::clone(&subject), |it| it.with_expectations(&subject));
-        fail("mutate", failure, program.to_string());
+        fail(failure, program.to_string());
     }
     Some(())
 }
@@ -141,12 +138,12 @@ fn generated(seed: u32, settings: &Settings) -> Program {
     generate(&mut Unstructured::new(&bytes_for(seed.into(), 0, settings)), settings).program
 }
 
-/// Prints a finding and saves it beside libFuzzer's artifacts, then lets libFuzzer save its input.
-fn fail(target: &str, failure: Failure, program: String) -> ! {
+/// Prints and saves a finding, then lets libFuzzer save its input.
+fn fail(failure: Failure, program: String) -> ! {
     let mut hasher = DefaultHasher::new();
     program.hash(&mut hasher);
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("artifacts").join(target);
-    let path = folder.join(format!("finding-{:016x}.pir", hasher.finish()));
+    let folder = Path::new("findings");
+    let path = folder.join(format!("mutant-{:016x}.pir", hasher.finish()));
     let file = Finding::new(failure, program).to_file(&path, None);
     eprintln!("{file}");
     match fs::create_dir_all(folder).and_then(|()| fs::write(&path, file)) {

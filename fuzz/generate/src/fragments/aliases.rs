@@ -2,6 +2,7 @@
 
 use proofload_ir::{BinaryOp, Control, Data, Global, Op, Type, Value};
 
+use super::loops::Loop;
 use crate::Feature;
 use crate::composer::{Composer, Values};
 use crate::palette::numbered;
@@ -79,24 +80,58 @@ impl Composer<'_> {
         };
         let fuel = self.constant(trips as i64);
         let (active, lead) = self.enter_loop(&[fuel, objects[0], objects[1]], trips + 1);
-        let (header, fuel, current, spare) = (active.header, lead[0], lead[1], lead[2]);
+        let (fuel, current, spare) = (lead[0], lead[1], lead[2]);
         visit(self, current);
         let more = self.binary_with(BinaryOp::Sgt, fuel, 0);
-        let again = self.arm(None, |c, _| {
+        self.go_round_while(more, active, |c| {
             visit(c, current);
-            c.region(c.dice.pick(&[0, 0, 1]));
             let next = if c.dice.chance(40) { c.fresh(c.ty(current)) } else { spare };
-            let lead = [c.binary_with(BinaryOp::Sub, fuel, 1), next, current];
-            lead.iter().for_each(|&value| c.draft.scope.set_pending(value, false));
-            c.draft.labels[header].lead = Some(Values::from_slice(&lead));
-            c.go_to(header);
+            Values::from_slice(&[c.binary_with(BinaryOp::Sub, fuel, 1), next, current])
         });
-        self.go_on_after(Control::Branch, &[more], |done| [again, done]);
-        self.leave_loop(active);
         visit(self, current);
         self.draft.scope.last_written[spare] = Some(field);
         self.may_have_changed(&[self.dice.pick(&objects), spare]);
         Some(())
+    }
+
+    /// A loop that accesses one element of an array before its test and again after it.
+    pub(super) fn moving_element(&mut self) -> Option<()> {
+        let last = self.dice.between(1, 3);
+        self.affords_loop(last as u64 + 1).filter(|()| self.has(Feature::Loops))?;
+        let args = [self.constant(last + 1), self.any_value()];
+        let array = self.op(Op::Array, &args, self.program.types.array(self.ty(args[1])));
+        let array = self.veil(array, 30);
+        let start = self.constant(0_i64);
+        let (active, lead) = self.enter_loop(&[start], last as u64 + 1);
+        let element = self.index(array, lead[0]);
+        let place = self.place_in(element).unwrap_or(element);
+        self.access_eagerly(place);
+        let more = self.binary_with(BinaryOp::Slt, lead[0], last);
+        self.go_round_while(more, active, |c| {
+            c.access_eagerly(place);
+            Values::from_slice(&[c.binary_with(BinaryOp::Add, lead[0], 1)])
+        });
+        let earlier = self.element_at(array, self.dice.between(0, last));
+        self.load(earlier);
+        Some(())
+    }
+
+    /// Ends a loop with a test, and an arm in which `trip` works out the header's first arguments.
+    fn go_round_while(
+        &mut self,
+        more: Value,
+        active: Loop,
+        trip: impl FnOnce(&mut Self) -> Values,
+    ) {
+        let again = self.arm(None, |c, _| {
+            let lead = trip(c);
+            lead.iter().for_each(|&value| c.draft.scope.set_pending(value, false));
+            c.region(c.dice.pick(&[0, 0, 1]));
+            c.draft.labels[active.header].lead = Some(lead);
+            c.go_to(active.header);
+        });
+        self.go_on_after(Control::Branch, &[more], |done| [again, done]);
+        self.leave_loop(active);
     }
 
     pub(super) fn identity(&mut self) -> Option<()> {

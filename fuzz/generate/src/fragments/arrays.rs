@@ -152,7 +152,7 @@ impl Composer<'_> {
         self.index(array, index)
     }
 
-    fn index(&mut self, array: Value, index: Value) -> Value {
+    pub(super) fn index(&mut self, array: Value, index: Value) -> Value {
         let element = self.contents(self.ty(array))[0];
         self.op(Op::Index, &[array, index], self.program.types.address(element))
     }

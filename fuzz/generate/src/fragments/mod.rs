@@ -96,6 +96,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     array                 Arrays              3  Pure    FLAT;
     guarded_element       Arrays              4  Reads   FLAT;
     array_loop            Arrays             10  Reads   NESTS;
+    moving_element        Arrays              4  Writes  NESTS;
     global_access         Globals             7  Reads   FLAT;
     garbage               Garbage             5  Pure    FLAT;
     detour                Detours            22  Pure    NESTS;
