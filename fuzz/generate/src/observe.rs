@@ -6,6 +6,8 @@
 
 use proofload_ir::{Arg, BinaryOp, CastOp, Control, Edge, Op, ScalarType, Type, Value};
 
+use smallvec::SmallVec;
+
 use crate::composer::{Composer, Values};
 use crate::functions::Effects;
 use crate::types::{Sort, is_int};
@@ -81,29 +83,40 @@ impl Composer<'_> {
     fn observe(&mut self, value: Value, depth: u32, digest: &mut Option<Value>) {
         let ty = self.ty(value);
         let emits = self.draft.effects == Effects::Emits;
+        let thorough = emits && depth == DEPTH;
         match self.sort(ty) {
             _ if ty == Type::UNIT => {}
             _ if emits && self.is_plain(ty) => self.effect(Op::Emit, &[value]),
             Sort::Scalar(_) => self.absorb(value, digest),
-            Sort::Record => self.observe_contents(value, depth, digest),
+            Sort::Record => self.observe_contents(value, thorough, depth.min(DEPTH - 1), digest),
             _ if depth == 0 => {}
             Sort::Enum => self.observe_variant(value, depth - 1, digest),
             Sort::Object | Sort::Array(_) | Sort::Address(_) => {
-                self.observe_contents(value, depth - 1, digest);
+                self.observe_contents(value, thorough, depth - 1, digest);
             }
             Sort::Closure(_) | Sort::Generator { .. } => self.observe_code(value, digest),
             Sort::Abstract => self.deposit(value),
         }
     }
 
-    fn observe_contents(&mut self, whole: Value, depth: u32, digest: &mut Option<Value>) {
+    /// Looks at one part, or if `thorough` at a few.
+    fn observe_contents(
+        &mut self,
+        whole: Value,
+        thorough: bool,
+        depth: u32,
+        digest: &mut Option<Value>,
+    ) {
         let contents = self.contents(self.ty(whole));
         let written = self.draft.scope.last_written[whole].map(|position| position as usize);
         let written = written.filter(|&position| position < contents.len());
         let first = written.unwrap_or_else(|| self.any_position(contents.len()));
-        let thorough = depth + 1 >= DEPTH && self.draft.effects == Effects::Emits;
+
         let fields = if thorough { self.dice.pick(&[1, 1, 2, 3]) } else { 1 };
-        for position in (first..contents.len()).chain(0..first).take(fields) {
+        let shows =
+            |&at: &usize| contents[at] != Type::UNIT && (depth > 0 || self.is_plain(contents[at]));
+        let positions = (first..contents.len()).chain(0..first).filter(shows).take(fields);
+        for position in positions.collect::<SmallVec<[_; 3]>>() {
             let part = self.part_of(whole, position as u32, contents[position]);
             self.observe(part, depth, digest);
         }

@@ -256,7 +256,7 @@ impl Composer<'_> {
                 self.program.types.tuple(&inner.into_iter().flatten().collect::<TypeVec>())
             };
             self.palette.compounds.extend(self.dice.chance(40).then_some(record));
-            fields.extend(std::iter::repeat_n(Some(record), self.dice.pick(&[1, 1, 1, 2])));
+            fields.extend(std::iter::repeat_n(Some(record), self.dice.pick(&[1, 1, 1, 1, 1, 2])));
         }
         self.dice.shuffle(&mut fields);
         fields

@@ -26,7 +26,7 @@ impl Composer<'_> {
     }
 
     pub(super) fn record_part(&mut self) -> Option<()> {
-        let record = self.value_of_sort(|sort| sort == Sort::Record)?;
+        let record = self.pick(|c, ty| c.sort(ty) == Sort::Record && ty != Type::UNIT)?;
         self.take_apart(record)
     }
 

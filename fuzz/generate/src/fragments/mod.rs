@@ -78,8 +78,8 @@ const FRAGMENTS: &[Fragment] = fragments! {
     slot_read             Slots              12  Pure    FLAT;
     loose_slot            Slots               5  Pure    FLAT;
     slot_across           Slots               6  Pure    NESTS;
-    record                Records             2  Pure    FLAT;
-    record_part           Records             6  Pure    FLAT;
+    record                Records             3  Pure    FLAT;
+    record_part           Records             9  Pure    FLAT;
     variant               Enums               2  Pure    FLAT;
     matching              Enums              10  Pure    NESTS;
     object                Objects             3  Pure    FLAT;
@@ -103,7 +103,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     new_call              Calls              12  Pure    NESTS;
     old_call              Calls               9  Pure    FLAT;
     throwing              Throws              8  Pure    FLAT;
-    new_closure           Closures            6  Pure    NESTS;
+    new_closure           Closures            9  Pure    NESTS;
     closure_call          Closures           14  Pure    FLAT;
     new_cycle             Cycles              2  Pure    NESTS;
     recursion             Cycles             24  Pure    NESTS;
