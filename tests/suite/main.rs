@@ -2,9 +2,12 @@
 
 mod campaign;
 mod commands;
+#[cfg(feature = "test-compilers")]
+mod compilers;
 mod corpus;
 mod input;
 mod pages;
 mod properties;
 mod support;
+mod targets;
 mod workers;
