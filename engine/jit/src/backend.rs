@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, FuncRef};
-use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{CodegenError, Context};
+use cranelift_codegen::{CodegenError, CompiledCode, Context};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, ModuleError, default_libcall_names};
+use cranelift_module::{FuncId, Module, ModuleError, ModuleReloc, default_libcall_names};
 use rustc_hash::FxHashMap;
 
 use crate::code_memory::CodeMemory;
@@ -85,7 +85,7 @@ impl Workspace {
 pub(crate) enum Refusal {
     /// The function is past one of its own limits.
     TooLarge,
-    Host(String),
+    Host(Error),
     Bug(String),
 }
 
@@ -98,7 +98,7 @@ impl From<ModuleError> for Refusal {
             ModuleError::Compilation(CodegenError::Verifier(errors)) => {
                 Self::Bug(errors.to_string())
             }
-            ModuleError::Allocation { err } => Self::Host(err.to_string()),
+            ModuleError::Allocation { err } => Self::Host(Error::Host(err.to_string())),
             other => Self::Bug(other.to_string()),
         }
     }
@@ -116,36 +116,55 @@ impl Backend {
         Ok(Self { module: JITModule::new(builder) })
     }
 
-    pub(crate) fn isa(&self) -> &dyn TargetIsa {
-        self.module.isa()
-    }
-
     /// Gives `function`, which has its signature, an id and a way to call itself.
     pub(crate) fn declare(
         &mut self,
         function: &mut clif::Function,
-    ) -> Result<(FuncId, FuncRef), Refusal> {
+        codegen: Codegen,
+    ) -> Result<Declared, Refusal> {
         let id = self.module.declare_anonymous_function(&function.signature)?;
-        Ok((id, self.module.declare_func_in_func(id, function)))
+        let this = self.module.declare_func_in_func(id, function);
+        Ok(Declared { id, this, isa: isa(codegen).map_err(Refusal::Host)? })
     }
 
     /// Compiles the function in `context`, and gives the addresses of its code.
     pub(crate) fn define(
         &mut self,
-        id: FuncId,
+        function: &Declared,
         context: &mut Context,
     ) -> Result<Range<usize>, Refusal> {
-        self.module.define_function(id, context)?;
+        function.compile(context)?;
+        let code = &context.compiled_code().expect("it has just been compiled").buffer;
+        let relocate = |reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, function.id);
+        let relocs: Vec<_> = code.relocs().iter().map(relocate).collect();
+        self.module.define_function_bytes(
+            function.id,
+            code.alignment.into(),
+            code.data(),
+            &relocs,
+        )?;
         self.module.finalize_definitions()?;
-        let start = self.module.get_finalized_function(id).expose_provenance();
-        let size = context.compiled_code().map_or(0, |code| code.code_buffer().len());
-        Ok(start..start + size)
+        let start = self.module.get_finalized_function(function.id).expose_provenance();
+        Ok(start..start + code.data().len())
+    }
+}
+
+/// A function that is yet to be compiled.
+pub(crate) struct Declared {
+    id: FuncId,
+    /// How it names itself.
+    pub(crate) this: FuncRef,
+    pub(crate) isa: OwnedTargetIsa,
+}
+
+impl Declared {
+    fn compile<'c>(&self, context: &'c mut Context) -> Result<&'c CompiledCode, Refusal> {
+        Ok(context.compile(&*self.isa, &mut ControlPlane::default()).map_err(ModuleError::from)?)
     }
 
     /// Compiles the function in `context` only to show its machine code.
     pub(crate) fn disassemble(&self, context: &mut Context) -> Result<String, Refusal> {
         context.set_disasm(true);
-        let code = context.compile(self.isa(), &mut ControlPlane::default());
-        Ok(code.map_err(ModuleError::from)?.vcode.clone().unwrap_or_default())
+        Ok(self.compile(context)?.vcode.clone().unwrap_or_default())
     }
 }

@@ -1,43 +1,20 @@
-//! Compiling functions when they are needed, and running them.
+//! Running a program's functions, each of which is compiled when it is first reached.
 
-use std::rc::Rc;
-
-use proofload_ir::{
-    Callee, Data, Exit, FuncId, Function, Kind, Limits, Name, Outcome, Program, Type,
-};
+use proofload_ir::{Callee, Data, Exit, FuncId, Kind, Limits, Name, Outcome, Program, Type};
 use proofload_runtime::{Collector, Runtime, Stats, Stop};
-use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::time::{ClockId, clock_gettime};
+use rustc_hash::FxHashSet;
 
-use crate::backend::{Backend, Refusal, Workspace};
+use crate::compiler::{Compiler, cpu_seconds};
 use crate::convention::{Convention, RegisterFile};
 use crate::data::Codec;
 use crate::glue::Glue;
-use crate::links::{Entry, Links};
-use crate::plan::Plan;
-use crate::translate::{Tables, Translation, translate};
-use crate::{Error, Options};
-
-/// How many instances of one generic function are compiled ahead of a run. Polymorphic recursion
-/// has no end of them; the others are compiled when they are reached.
-const INSTANCES_AHEAD: usize = 8;
-
-/// Where a [`Jit`] gets its functions.
-pub trait Source {
-    /// Why a function could not be had, or compiled.
-    type Error: From<Error>;
-
-    /// The declarations and signatures. It may gain functions, and otherwise stays the same.
-    fn program(&self) -> &Program;
-
-    /// The function with its type arguments put in, and without slots.
-    fn lowered(&mut self, callee: Callee) -> Result<Function, Self::Error>;
-}
+use crate::{Error, Listing, Options, Source, Totals};
 
 /// The machine code, heap and globals of one program.
 pub struct Jit {
     runtime: Runtime,
     compiler: Compiler,
+    glue: Glue,
 }
 
 /// What came of a run.
@@ -52,38 +29,7 @@ pub struct Execution {
     pub seconds: f64,
 }
 
-/// What has been compiled so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Totals {
-    /// Functions compiled. Each instance counts, and so does each recompilation.
-    pub functions: u64,
-    /// The size of their machine code.
-    pub code_bytes: u64,
-    /// CPU time spent in optimizing and lowering them, with that of the observers.
-    pub optimizer_seconds: f64,
-    /// CPU time spent in writing Cranelift's IR, and in Cranelift.
-    pub codegen_seconds: f64,
-}
-
-/// A function's code as text. The addresses in it differ from one process to the next.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Listing {
-    /// What Cranelift is given.
-    pub clif: String,
-    /// What it makes of that.
-    pub assembly: String,
-}
-
-struct Compiler {
-    backend: Backend,
-    glue: Glue,
-    tables: Tables,
-    totals: Totals,
-}
-
-/// Why a run or a compilation ended early.
+/// Why a run ended without returning or throwing.
 enum Halt<E> {
     Trap(Name),
     Limit,
@@ -107,7 +53,8 @@ impl Jit {
     /// A JIT for `program`, with its globals at their initial values and nothing compiled.
     pub fn new(program: &Program, options: Options, collector: Collector) -> Result<Self, Error> {
         let (glue, mut runtime) = (Glue::get()?, Runtime::new(collector, options.planted));
-        let mut tables = Tables::new(options, Links::new(glue.stub));
+        let mut compiler = Compiler::new(options, glue.stub)?;
+        let tables = &mut compiler.tables;
         for global in program.globals.values() {
             let layout = tables.layouts.of(program, global.ty);
             if layout.is_too_large() {
@@ -116,11 +63,7 @@ impl Jit {
             let initial = Codec::new(program, &mut tables.layouts).encode(&global.init, global.ty);
             tables.globals.push(runtime.add_global(initial, layout.references.clone()));
         }
-        let backend = Backend::new(options.codegen)?;
-        Ok(Self {
-            runtime,
-            compiler: Compiler { backend, glue, tables, totals: Totals::default() },
-        })
+        Ok(Self { runtime, compiler, glue })
     }
 
     /// Calls a `func`. Unless it returns or throws, the globals go back to their initial values.
@@ -166,7 +109,7 @@ impl Jit {
         args: &[Data],
         limits: &Limits,
     ) -> Result<Exit, Halt<S::Error>> {
-        let Self { runtime, compiler } = self;
+        let Self { runtime, compiler, glue } = self;
         let (program, tables) = (source.program(), &mut compiler.tables);
         let signature = program.signature(callee);
         let params = program.types.list(signature.params);
@@ -181,13 +124,16 @@ impl Jit {
         convention.params.send(&args, &mut file);
 
         let id = tables.links.id(callee.into());
-        let (link, trampoline) = (tables.links.address(id), compiler.glue.trampoline);
+        let (link, trampoline) = (tables.links.address(id), glue.trampoline);
         let base_frame = runtime.registers().base_frame.as_ptr();
         // SAFETY: the link is that of a function with this convention, and its arguments are sent.
         let enter = || unsafe { trampoline(link, &raw mut file, base_frame) };
         let steps = if tables.options.metered { limits.steps } else { u64::MAX };
         let limits = Limits { steps, ..*limits };
-        let compile = |runtime: &mut Runtime, id| compiler.compile(runtime, source, id).map(drop);
+        let compile = |runtime: &mut Runtime, link| {
+            let compiled = compiler.compile(runtime, source, link).map_err(Halt::Failed)?;
+            compiled.map(drop).ok_or(Halt::Limit)
+        };
         // SAFETY: `enter` only borrows, and the caller vouches for what is compiled.
         unsafe { runtime.run(&limits, enter, compile) }?;
 
@@ -202,10 +148,12 @@ impl Jit {
         exit: Exit,
         limits: &Limits,
     ) -> Result<Outcome, Error> {
-        let mut codec = Codec::new(program, &mut self.compiler.tables.layouts);
-        let mut trace = Vec::new();
-        for (ty, bytes) in self.runtime.trace() {
-            trace.push(codec.decode(ty, bytes)?);
+        let tables = &mut self.compiler.tables;
+        let (mut codec, mut trace) = (Codec::new(program, &mut tables.layouts), Vec::new());
+        for (channel, bytes) in self.runtime.trace() {
+            for field in tables.batches[channel].fields() {
+                trace.push(codec.decode(field.ty, &bytes[field.offset as usize..])?);
+            }
             if codec.nodes > limits.trace {
                 return Ok(Outcome::LIMIT);
             }
@@ -215,23 +163,7 @@ impl Jit {
 
     /// Compiles `callee`, and what it may call, ahead of a run.
     pub fn compile<S: Source>(&mut self, source: &mut S, callee: Callee) -> Result<(), S::Error> {
-        let mut pending = vec![self.compiler.tables.links.id(callee.into())];
-        let mut instances = FxHashMap::<_, usize>::default();
-        while let Some(id) = pending.pop() {
-            let links = &self.compiler.tables.links;
-            let count = instances.entry(links.entry(id).callee.func).or_default();
-            if links.is_compiled(id) || *count == INSTANCES_AHEAD {
-                continue;
-            }
-            *count += 1;
-            match self.compiler.compile(&mut self.runtime, source, id) {
-                Ok(callees) => pending.extend(callees.into_iter().rev()),
-                Err(Halt::Failed(error)) => return Err(error),
-                // A function that is too large only matters to a run that reaches it.
-                Err(Halt::Limit | Halt::Trap(_)) => {}
-            }
-        }
-        Ok(())
+        self.compiler.compile_ahead(&mut self.runtime, source, callee)
     }
 
     /// The code that `callee` compiles to, or `None` if it is too large to compile.
@@ -240,16 +172,7 @@ impl Jit {
         source: &mut S,
         callee: Callee,
     ) -> Result<Option<Listing>, S::Error> {
-        let (compiler, entry) = (&mut self.compiler, Entry::from(callee));
-        let plan = compiler.plan(source, callee)?;
-        let mut workspace = Workspace::take();
-        let translation =
-            compiler.translate(&mut self.runtime, source.program(), &plan, entry, &mut workspace);
-        let clif = workspace.context.func.to_string();
-        match translation.and_then(|_| compiler.backend.disassemble(&mut workspace.context)) {
-            Ok(assembly) => Ok(Some(Listing { clif, assembly })),
-            Err(refusal) => explain(refusal, &plan).map_or(Ok(None), |error| Err(error.into())),
-        }
+        self.compiler.listing(&mut self.runtime, source, callee)
     }
 
     /// What Cranelift is given for `roots` and for what they may call, in its own text format.
@@ -258,35 +181,7 @@ impl Jit {
         source: &mut S,
         roots: &[Callee],
     ) -> Result<String, S::Error> {
-        let (compiler, mut text) = (&mut self.compiler, String::new());
-        let mut pending =
-            Vec::from_iter(roots.iter().map(|&it| compiler.tables.links.id(it.into())));
-        pending.reverse();
-        let (mut seen, mut instances) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
-        while let Some(id) = pending.pop() {
-            let entry = compiler.tables.links.entry(id);
-            let count = instances.entry(entry.callee.func).or_default();
-            let is_wanted = *count < INSTANCES_AHEAD || roots.contains(&entry.callee);
-            let fits = compiler.tables.layouts.admits(source.program(), entry.callee.type_args);
-            if !(is_wanted && fits && seen.insert(id)) {
-                continue;
-            }
-            *count += 1;
-            let (plan, mut workspace) = (compiler.plan(source, entry.callee)?, Workspace::take());
-            let program = source.program();
-            match compiler.translate(&mut self.runtime, program, &plan, entry, &mut workspace) {
-                Ok(translation) => {
-                    text += &format!(
-                        "; {}\n{}\n",
-                        program.display(entry.callee),
-                        workspace.context.func
-                    );
-                    pending.extend(translation.links.into_iter().rev());
-                }
-                Err(refusal) => explain(refusal, &plan).map_or(Ok(()), Err)?,
-            }
-        }
-        Ok(text)
+        self.compiler.clif(&mut self.runtime, source, roots)
     }
 
     /// Drops the code of every instance of these functions, and the code that relies on it.
@@ -312,99 +207,6 @@ impl Jit {
     }
 }
 
-impl Compiler {
-    /// Compiles the function behind a link, and gives the links that its code uses.
-    fn compile<S: Source>(
-        &mut self,
-        runtime: &mut Runtime,
-        source: &mut S,
-        id: usize,
-    ) -> Result<Vec<usize>, Halt<S::Error>> {
-        let (started, entry) = (cpu_seconds(), self.tables.links.entry(id));
-        if !self.tables.layouts.admits(source.program(), entry.callee.type_args) {
-            return Err(Halt::Limit);
-        }
-        let plan = self.plan(source, entry.callee).map_err(Halt::Failed)?;
-        let planned = cpu_seconds();
-
-        let mut workspace = Workspace::take();
-        let refused =
-            |refusal| explain(refusal, &plan).map_or(Halt::Limit, |e| Halt::Failed(e.into()));
-        let translation = self
-            .translate(runtime, source.program(), &plan, entry, &mut workspace)
-            .map_err(refused)?;
-        let code = self.backend.define(translation.id, &mut workspace.context).map_err(refused)?;
-        runtime.add_map(translation.frame.into_map(code.clone(), &workspace.context));
-        workspace.recycle();
-        self.tables.links.set_code(
-            id,
-            code.start,
-            plan.framed_callees().map(|it| it.func).collect(),
-        );
-
-        self.totals.functions += 1;
-        self.totals.code_bytes += code.len() as u64;
-        self.totals.optimizer_seconds += planned - started;
-        self.totals.codegen_seconds += cpu_seconds() - planned;
-        Ok(translation.links)
-    }
-
-    /// Plans `callee`, and the functions whose frames it makes.
-    fn plan<S: Source>(&mut self, source: &mut S, callee: Callee) -> Result<Rc<Plan>, S::Error> {
-        let plan = self.plan_one(source, callee)?;
-        for framed in plan.framed_callees() {
-            self.plan_one(source, framed)?;
-        }
-        Ok(plan)
-    }
-
-    fn plan_one<S: Source>(
-        &mut self,
-        source: &mut S,
-        callee: Callee,
-    ) -> Result<Rc<Plan>, S::Error> {
-        let Tables { plans, layouts, options, .. } = &mut self.tables;
-        if let Some(plan) = plans.get(&callee) {
-            return Ok(plan.clone());
-        }
-        let function = source.lowered(callee)?;
-        let plan = Rc::new(Plan::new(function, source.program(), layouts, options.planted));
-        if plan.frame.is_some() {
-            plans.insert(callee, plan.clone());
-        }
-        Ok(plan)
-    }
-
-    fn translate(
-        &mut self,
-        runtime: &mut Runtime,
-        program: &Program,
-        plan: &Plan,
-        entry: Entry,
-        workspace: &mut Workspace,
-    ) -> Result<Translation, Refusal> {
-        translate(program, plan, entry, &mut self.tables, runtime, &mut self.backend, workspace)
-    }
-}
-
-impl Totals {
-    /// The CPU time spent in compiling.
-    pub fn seconds(&self) -> f64 {
-        self.optimizer_seconds + self.codegen_seconds
-    }
-}
-
-/// The error that a refusal is, unless it is only a limit.
-fn explain(refusal: Refusal, plan: &Plan) -> Option<Error> {
-    match refusal {
-        Refusal::TooLarge => None,
-        Refusal::Host(message) => Some(Error::Host(message)),
-        Refusal::Bug(message) => {
-            Some(Error::Cranelift { function: plan.function.name.clone(), message })
-        }
-    }
-}
-
 /// What a `func` of this kind has just returned or thrown.
 fn read_exit(
     codec: &mut Codec,
@@ -424,9 +226,4 @@ fn read_exit(
         }
         Kind::Coro { .. } | Kind::Gen { .. } => unreachable!("only a `func` is run"),
     }
-}
-
-fn cpu_seconds() -> f64 {
-    let time = clock_gettime(ClockId::ThreadCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }

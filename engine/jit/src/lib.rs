@@ -14,6 +14,7 @@
 
 mod backend;
 mod code_memory;
+mod compiler;
 mod convention;
 mod data;
 mod error;
@@ -26,8 +27,9 @@ mod options;
 mod plan;
 mod translate;
 
+pub use compiler::{Listing, Source, Totals};
 pub use error::Error;
-pub use jit::{Execution, Jit, Listing, Source, Totals};
+pub use jit::{Execution, Jit};
 pub use options::{Codegen, CodegenLevel, Options, RegisterAllocator};
 
 /// The release of Cranelift that is built in.

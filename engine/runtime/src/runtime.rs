@@ -6,7 +6,7 @@ use std::{io, ptr};
 
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use proofload_faults::{Fault, Faults};
-use proofload_ir::{Limits, Name, Type};
+use proofload_ir::{Limits, Name};
 use rustc_hash::FxHashMap;
 
 use crate::frames::{FrameMaps, frames};
@@ -50,10 +50,9 @@ struct Global {
     references: References,
 }
 
-/// A type that is emitted.
+/// Values of one layout that are emitted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Channel {
-    ty: Type,
     size: usize,
     nodes: u64,
 }
@@ -168,14 +167,13 @@ impl Runtime {
         if self.gauge.has_room(stack_pointer, largest) { Ok(()) } else { Err(Stop::Limit) }
     }
 
-    /// What the last run emitted: the type and the bytes of each value.
-    pub fn trace(&self) -> impl Iterator<Item = (Type, &[u8])> {
+    /// What the last run emitted: the channel and the bytes of each record.
+    pub fn trace(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let mut rest = self.trace.bytes.as_slice();
         self.trace.channels.iter().map(move |&channel| {
-            let Channel { ty, size, .. } = self.channels[channel as usize];
-            let (value, later) = rest.split_at(size);
+            let (record, later) = rest.split_at(self.channels[channel as usize].size);
             rest = later;
-            (ty, value)
+            (channel as usize, record)
         })
     }
 
@@ -223,10 +221,10 @@ impl Runtime {
         self.heap.shape(references, Some(size as usize))
     }
 
-    /// A number by which [`emit`](crate::helpers::emit) knows values of type `ty`, which have `size`
-    /// bytes and count for at least `nodes` in the trace.
-    pub fn add_channel(&mut self, ty: Type, size: u32, nodes: u64) -> usize {
-        self.channels.push(Channel { ty, size: size as usize, nodes });
+    /// The next number by which [`emit`](crate::helpers::emit) knows records that have `size` bytes
+    /// and count for at least `nodes` in the trace.
+    pub fn add_channel(&mut self, size: u32, nodes: u64) -> usize {
+        self.channels.push(Channel { size: size as usize, nodes });
         self.channels.len() - 1
     }
 
@@ -299,9 +297,9 @@ impl Runtime {
 
     /// # Safety
     ///
-    /// `value` points at a value of the channel's type.
+    /// `value` points at a record of the channel's size.
     pub(crate) unsafe fn emit(&mut self, channel: usize, value: *const u8) -> Result<(), Stop> {
-        let Channel { size, nodes, .. } = self.channels[channel];
+        let Channel { size, nodes } = self.channels[channel];
         let trace = &mut self.trace;
         trace.nodes += nodes;
         // An enum is as large as its largest variant, so few nodes can take many bytes.

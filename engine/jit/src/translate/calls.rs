@@ -71,6 +71,7 @@ impl Translator<'_> {
         convention: &Convention,
         args: SmallVec<[Option<Val>; 4]>,
     ) -> Vals {
+        self.flush_trace();
         let callee = match target {
             Target::Itself => self.word(0),
             Target::Link(link) => self.word(link),

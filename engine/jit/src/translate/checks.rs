@@ -22,6 +22,7 @@ pub(super) enum Exit {
 
 impl Translator<'_> {
     pub(super) fn trap_if(&mut self, condition: clif::Value, kind: &str) {
+        self.flush_trace();
         let exit = self.trap_exit(kind);
         self.exit_if(condition, exit);
     }

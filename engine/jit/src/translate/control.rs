@@ -3,6 +3,7 @@
 //! Lanes cross an edge as Cranelift's block arguments. A value in memory is copied to the home of
 //! its parameter, in a block that the edge has to itself.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, JumpTableData, types};
 use cranelift_frontend::Switch;
 use proofload_faults::Fault;
@@ -16,10 +17,12 @@ use super::checks::Exit;
 use super::machine::{Address, Base};
 use super::values::Val;
 use crate::backend::Refusal;
-use crate::layout::Tag;
+use crate::layout::{Tag, machine_type};
 
 /// Cranelift numbers a block's parameters with 16 bits.
 const MOST_PARAMS: usize = u16::MAX as usize;
+/// A `switch` with more cases than this gets a jump table or a binary search.
+const LONGEST_CHAIN: usize = 4;
 
 /// Where a branch goes.
 struct Destination {
@@ -136,6 +139,9 @@ impl Translator<'_> {
     }
 
     fn switch(&mut self, value: Value, cases: &[Scalar], edges: &[Edge]) {
+        if cases.len() <= LONGEST_CHAIN {
+            return self.compare_in_turn(value, cases, edges);
+        }
         let (value, mut detours, mut switch) = (self.lane(value), Detours::new(), Switch::new());
         let mut block_for = |index: usize| match edges[index].args.as_slice() {
             [] => self.declared(edges[index].block),
@@ -146,6 +152,20 @@ impl Translator<'_> {
             switch.set_entry(case.bits().into(), block_for(index));
         }
         switch.emit(&mut self.builder, value, default);
+        self.write_detours(detours);
+    }
+
+    fn compare_in_turn(&mut self, value: Value, cases: &[Scalar], edges: &[Edge]) {
+        let (value, mut detours) = (self.lane(value), Detours::new());
+        for (case, edge) in cases.iter().zip(&edges[1..]) {
+            let case = self.bits(machine_type(case.ty()), case.bits());
+            let is_equal = self.builder.ins().icmp(IntCC::Equal, value, case);
+            let (taken, next) =
+                (self.destination(edge, None, &mut detours), self.builder.create_block());
+            self.builder.ins().brif(is_equal, taken.block, &taken.args, next, &[]);
+            self.builder.switch_to_block(next);
+        }
+        self.jump(&edges[0], None);
         self.write_detours(detours);
     }
 

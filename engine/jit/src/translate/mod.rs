@@ -12,6 +12,7 @@ mod coroutines;
 mod machine;
 mod objects;
 mod stack_frame;
+mod trace;
 mod values;
 
 use std::rc::Rc;
@@ -30,14 +31,15 @@ use rustc_hash::FxHashMap;
 use self::checks::Exit;
 use self::coroutines::Suspension;
 use self::stack_frame::StackFrame;
+use self::trace::Batch;
 use self::values::Val;
-use crate::Options;
-use crate::backend::{Backend, Refusal, Workspace};
+use crate::backend::{Backend, Declared, Refusal, Workspace};
 use crate::convention::{Convention, Transfers};
 use crate::layout::{LARGEST, Layout, Layouts};
 use crate::links::{Entry, Links};
 use crate::liveness::STEP;
 use crate::plan::Plan;
+use crate::{CodegenLevel, Options};
 
 /// What all the functions of one engine must agree on.
 pub(crate) struct Tables {
@@ -49,20 +51,23 @@ pub(crate) struct Tables {
     pub(crate) plans: FxHashMap<Callee, Rc<Plan>>,
     pub(crate) globals: PrimaryMap<GlobalId, usize>,
     closures: FxHashMap<Entry, Rc<Layout>>,
-    channels: FxHashMap<Type, usize>,
+    channels: FxHashMap<Batch, usize>,
+    /// What comes through each channel.
+    pub(crate) batches: Vec<Rc<Layout>>,
 }
 
 impl Tables {
-    pub(crate) fn new(options: Options, links: Links) -> Self {
+    pub(crate) fn new(options: Options, stub: usize) -> Self {
         Self {
             options,
             layouts: Layouts::new(&Limits::default(), options.codegen.spill_aggregates),
             transfers: Transfers::default(),
-            links,
+            links: Links::new(stub),
             plans: FxHashMap::default(),
             globals: PrimaryMap::new(),
             closures: FxHashMap::default(),
             channels: FxHashMap::default(),
+            batches: Vec::new(),
         }
     }
 
@@ -89,7 +94,7 @@ impl Tables {
 
 /// What goes with the IR that [`translate`] leaves in its workspace.
 pub(crate) struct Translation {
-    pub(crate) id: cranelift_module::FuncId,
+    pub(crate) function: Declared,
     pub(crate) frame: StackFrame,
     /// The links that the code uses, with repeats.
     pub(crate) links: Vec<usize>,
@@ -109,7 +114,8 @@ pub(crate) fn translate(
     let params = &program.types.list(signature.params)[entry.captures..];
     let convention = tables.convention(program, params, signature.kind);
     workspace.context.func.signature = convention.signature();
-    let (id, this) = backend.declare(&mut workspace.context.func)?;
+    let codegen = plan.codegen(tables.options.codegen);
+    let function = backend.declare(&mut workspace.context.func, codegen)?;
     let mut translator = Translator {
         builder: FunctionBuilder::new(&mut workspace.context.func, &mut workspace.scratch),
         program,
@@ -118,14 +124,16 @@ pub(crate) fn translate(
         tables,
         runtime,
         entry,
-        this,
+        this: function.this,
+        level: codegen.level,
         convention,
-        host: backend.isa().default_call_conv(),
+        host: function.isa.default_call_conv(),
         position: 0,
         blocks: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(plan.function.body.value_capacity()),
         frame: StackFrame::default(),
         suspension: None,
+        unsent: Vec::new(),
         exits: Vec::new(),
         signatures: FxHashMap::default(),
         links: Vec::new(),
@@ -133,11 +141,11 @@ pub(crate) fn translate(
     translator.function()?;
     let Translator { mut builder, frame, links, .. } = translator;
     builder.seal_all_blocks();
-    builder.finalize(backend.isa().frontend_config());
+    builder.finalize(function.isa.frontend_config());
     if frame.size() > LARGEST {
         Err(Refusal::TooLarge)
     } else {
-        Ok(Translation { id, frame, links })
+        Ok(Translation { function, frame, links })
     }
 }
 
@@ -150,6 +158,7 @@ struct Translator<'a> {
     runtime: &'a mut Runtime,
     entry: Entry,
     this: FuncRef,
+    level: CodegenLevel,
     convention: Convention,
     host: CallConv,
     /// The [position](crate::liveness) of what is being translated.
@@ -159,6 +168,8 @@ struct Translator<'a> {
     values: SecondaryMap<Value, Option<Val>>,
     frame: StackFrame,
     suspension: Option<Suspension>,
+    /// Values that are emitted, and have yet to reach the runtime.
+    unsent: Vec<(Type, Val)>,
     /// The blocks that end the run, which are written last.
     exits: Vec<(Exit, clif::Block)>,
     signatures: FxHashMap<calls::SignatureKey, SigRef>,
@@ -226,6 +237,7 @@ impl Translator<'_> {
             self.release_dead(inst.args.iter().chain(&inst.results).copied());
         }
         self.position += STEP;
+        self.flush_trace();
         self.terminator(&body[block].term);
         self.release_dead(body[block].term.uses());
     }

@@ -1,4 +1,4 @@
-//! Objects, arrays, globals and the trace.
+//! Objects, arrays and globals.
 
 use std::mem::offset_of;
 
@@ -46,7 +46,7 @@ impl Translator<'_> {
         }
         let allocator = self.runtime.allocator(layout.size, &layout.references);
         self.count(offset_of!(Stats, allocations));
-        if self.tables.options.codegen.level == CodegenLevel::None {
+        if self.level == CodegenLevel::None {
             return self.allocate_in_runtime(allocator).into();
         }
         let (quick, slow, done) =
@@ -87,14 +87,17 @@ impl Translator<'_> {
     pub(super) fn new_array(&mut self, length: Value, element: Value) -> Val {
         let layout = self.layout_of(element);
         let shape = self.runtime.array_shape(layout.size, &layout.references);
-        let call = self.with_address(element, |this, element| {
-            let (shape, length, [frame, site]) = (this.word(shape), this.lane(length), this.site());
-            this.call_helper(
-                helpers::allocate_array as *const (),
-                &[shape, length, element, frame, site],
-                1,
-            )
-        });
+        self.flush_trace();
+        let slot = self.frame.borrow(&mut self.builder, layout.size);
+        let copy = self.materialize(slot.into());
+        self.put(copy.into(), element);
+        let (shape, length, [frame, site]) = (self.word(shape), self.lane(length), self.site());
+        let call = self.call_helper(
+            helpers::allocate_array as *const (),
+            &[shape, length, copy, frame, site],
+            1,
+        );
+        self.frame.give_back(slot, layout.size);
         self.count(offset_of!(Stats, allocations));
         self.count(offset_of!(Stats, objects));
         self.builder.inst_results(call)[0].into()
@@ -160,17 +163,6 @@ impl Translator<'_> {
     pub(super) fn store(&mut self, address: Value, value: Value) -> Val {
         let address = self.pointer(address);
         self.put(address, value);
-        Val::unit()
-    }
-
-    pub(super) fn emit(&mut self, value: Value) -> Val {
-        let (ty, layout) = (self.body.ty(value), self.layout_of(value));
-        let add = || self.runtime.add_channel(ty, layout.size, layout.nodes);
-        let channel = *self.tables.channels.entry(ty).or_insert_with(add);
-        self.with_address(value, |this, value| {
-            let channel = this.word(channel);
-            this.call_helper(helpers::emit as *const (), &[channel, value], 0)
-        });
         Val::unit()
     }
 }

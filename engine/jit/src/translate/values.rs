@@ -196,23 +196,4 @@ impl Translator<'_> {
         let (layout, val) = (self.layout_of(value), self.get(value));
         self.write_val(&layout, to, val);
     }
-
-    /// Gives `act` the address of a copy of `value`, or of the value itself.
-    pub(super) fn with_address<R>(
-        &mut self,
-        value: Value,
-        act: impl FnOnce(&mut Self, clif::Value) -> R,
-    ) -> R {
-        let (layout, val) = (self.layout_of(value), self.get(value));
-        if let Val::Memory(address) = val {
-            let address = self.materialize(address);
-            return act(self, address);
-        }
-        let slot = self.frame.borrow(&mut self.builder, layout.size);
-        let address = self.materialize(slot.into());
-        self.write_val(&layout, address.into(), val);
-        let result = act(self, address);
-        self.frame.give_back(slot, layout.size);
-        result
-    }
 }
