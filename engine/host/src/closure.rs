@@ -1,5 +1,6 @@
 //! Native closures made from IR, in the manner of Julia's `OpaqueClosure(ir)`.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,17 +8,16 @@ use proofload_faults::Fault;
 use proofload_ir::{
     Callee, Code, Data, Form, FuncId, Function, Kind, Limits, Program, Signature, Type, TypeList,
 };
-use proofload_opt::{Level, Observer, PassEvent, Stopped};
+use proofload_opt::{Observer, Optimizer, PassEvent, Stopped};
 use proofload_verifier::{verify_function, verify_run};
 
 use crate::engine::{Setup, check_type_args};
-use crate::{Engine, Error, Execution, Options};
+use crate::{Engine, Error, Execution};
 
 /// A `func` with its first parameters bound, compiled to machine code.
 ///
-/// Its body is compiled as it stands, with no further optimization. It keeps the world that it was
-/// made in, whatever is redefined later, and has globals of its own, which start at their initial
-/// values.
+/// It keeps the world that it was made in, whatever is redefined later, and has globals of its own,
+/// which start at their initial values.
 #[derive(Debug)]
 pub struct Closure {
     engine: Engine,
@@ -39,7 +39,8 @@ impl Engine {
     /// A closure of `function`, which need not be one of the program's, in the current world.
     ///
     /// The function must be in source form, unless the engine is [unchecked](Self::unchecked); then
-    /// it may be lowered, and call the optimizer's instances. See also [`Self::snapshots`].
+    /// it may be lowered and call the optimizer's instances, and is not optimized further. See also
+    /// [`Self::snapshots`].
     ///
     /// # Errors
     ///
@@ -51,15 +52,17 @@ impl Engine {
         type_args: TypeList,
         captures: &[Data],
     ) -> Result<Closure, Error> {
-        let (world, form) = if self.setup.unchecked {
-            (self.optimizer().program(), Form::Lowered)
-        } else {
-            (&self.world, Form::Source)
-        };
-        let (program, func) = with_function(world, function.clone());
-        verify_function(&program, func, function, form)?;
-        check_type_args(world, function, type_args)?;
-        Closure::new(&program, Callee { func, type_args }, captures, &self.setup)
+        check_type_args(&self.world, function, type_args)?;
+        let (program, func) = with_function(&self.world, function.clone());
+        match verify_function(&program, func, function, Form::Source) {
+            Ok(()) => Closure::new(&program, Callee { func, type_args }, captures, self.setup.clone()),
+            Err(_) if self.setup.unchecked => {
+                let (program, func) = with_function(self.optimizer().program(), function.clone());
+                verify_function(&program, func, function, Form::Lowered)?;
+                Closure::new(&program, Callee { func, type_args }, captures, self.setup.only_lowering())
+            }
+            Err(diagnostics) => Err(diagnostics.into()),
+        }
     }
 
     /// The body of `callee` after each pass that changes it, in the current world, with its type
@@ -74,7 +77,9 @@ impl Engine {
         let mut optimizer = self.setup.optimizer(&self.world);
         let mut camera = Camera { func: callee.func, bodies: Vec::new() };
         optimizer.lowered(callee, &mut camera)?;
-        let world = Rc::new((optimizer.program().clone(), self.setup.clone()));
+        // A pass may rely on what the optimized bodies of its callees do, so those are what it gets.
+        let callees = camera.bodies.iter().flat_map(|(_, function)| function.body.callees());
+        let world = Rc::new((optimized_world(&mut optimizer, callees)?, self.setup.only_lowering()));
         let snapshot = |(pass, mut function): (_, Function)| {
             function.instantiate(&self.world.types, callee.type_args);
             Snapshot { pass, function, world: world.clone() }
@@ -94,19 +99,19 @@ impl Snapshot {
         &self.function
     }
 
-    /// The declarations, functions and instances that it names.
+    /// The declarations that it names, and the optimized functions and instances.
     pub fn program(&self) -> &Program {
         &self.world.0
     }
 
-    /// A closure of this body.
+    /// A closure of this body as it stands.
     ///
     /// # Errors
     ///
     /// If it is not a `func`, or cannot take the captures.
     pub fn closure(&self, captures: &[Data]) -> Result<Closure, Error> {
         let (program, func) = with_function(self.program(), self.function.clone());
-        Closure::new(&program, func.into(), captures, &self.world.1)
+        Closure::new(&program, func.into(), captures, self.world.1.clone())
     }
 }
 
@@ -115,7 +120,7 @@ impl Closure {
         program: &Program,
         callee: Callee,
         captures: &[Data],
-        setup: &Setup,
+        setup: Setup,
     ) -> Result<Self, Error> {
         let (function, types) = (&program.funcs[callee.func], &program.types);
         let mut params = types.list(program.signature(callee).params).to_vec();
@@ -123,9 +128,7 @@ impl Closure {
         if setup.planted.has(Fault::ArgtypesKeepSlots) {
             params.extend(function.body.slots.values());
         }
-        let options =
-            Options { optimizer: proofload_opt::Options::at(Level::O0), ..setup.options.clone() };
-        let engine = Engine::with_setup(program, Setup { options, outside_pass: None, ..*setup })?;
+        let engine = Engine::with_setup(program, setup)?;
         Ok(Self {
             engine,
             callee,
@@ -174,6 +177,19 @@ fn check_captures(
     let (program, taker) =
         with_function(program, Function::new(function.name.clone(), signature, &program.types));
     Ok(verify_run(&program, taker.into(), captures)?)
+}
+
+/// The optimizer's program, with the optimized bodies of `roots` and of all that they reach.
+fn optimized_world(optimizer: &mut Optimizer, roots: impl Iterator<Item = Callee>) -> Result<Program, Stopped> {
+    let (mut pending, mut optimized) = (Vec::from_iter(roots), BTreeMap::new());
+    while let Some(Callee { func, .. }) = pending.pop() {
+        if let Entry::Vacant(entry) = optimized.entry(func) {
+            pending.extend(entry.insert(optimizer.optimized(func, &mut ())?).body.callees());
+        }
+    }
+    let mut program = optimizer.program().clone();
+    optimized.into_iter().for_each(|(func, function)| program.funcs[func] = function);
+    Ok(program)
 }
 
 fn with_function(program: &Program, function: Function) -> (Program, FuncId) {

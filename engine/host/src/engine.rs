@@ -6,7 +6,7 @@ use std::sync::Arc;
 use proofload_faults::Faults;
 use proofload_ir::{Callee, Code, Data, FuncId, Function, Limits, Program, TypeList};
 use proofload_jit::{Jit, Source};
-use proofload_opt::{Observer, Optimizer, Pass};
+use proofload_opt::{Level, Observer, Optimizer, Pass};
 use proofload_verifier::{Verified, verify_redefinition, verify_run};
 
 use crate::{Codegen, Collector, Error, Execution, Listing, Totals};
@@ -50,6 +50,12 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    /// The same, for bodies that are to be compiled as they stand.
+    pub(crate) fn only_lowering(&self) -> Self {
+        let optimizer = proofload_opt::Options::at(Level::O0);
+        Self { options: Options { optimizer, ..self.options }, outside_pass: None, ..*self }
+    }
+
     pub(crate) fn optimizer(&self, program: &Program) -> Optimizer {
         let mut optimizer = Optimizer::new(program, self.options.optimizer.clone());
         optimizer.plant(self.planted);
