@@ -13,7 +13,7 @@ use crate::types::Sort;
 
 /// What so many programs in a hundred start out with, and then combine with all else.
 const STAPLES: &[(Feature, u32)] =
-    &[(Feature::Cycles, 70), (Feature::Coroutines, 40), (Feature::NestedAllocations, 30)];
+    &[(Feature::Cycles, 76), (Feature::Coroutines, 40), (Feature::NestedAllocations, 20)];
 /// The least size of a program that has room for them.
 const STAPLES_FROM: usize = 100;
 

@@ -201,7 +201,7 @@ impl<'a> Composer<'a> {
 
     /// Whether to write an operation that may well trap, in place of one that cannot.
     pub(crate) fn dares(&mut self) -> bool {
-        self.takes(Feature::Traps, if self.draft.cold { 70 } else { 20 })
+        self.takes(Feature::Traps, if self.draft.cold { 70 } else { 28 })
     }
 
     pub(crate) fn note(&mut self, feature: Feature) {

@@ -62,13 +62,13 @@ features! {
     Globals "globals" 60: "Global variables.";
     Garbage "garbage" 55: "Allocations that only give the collector a chance to run.";
     Detours "detours" 75: "Values that are packed, sent through calls and joins, and unpacked.";
-    Calls "calls" 95: "Calls of functions.";
+    Calls "calls" 97: "Calls of functions.";
     ManyParameters "many-parameters" 20: "More parameters than there are registers.";
     Attributes "attributes" 80: "`inline`, `noinline` and `nospecialize`.";
     Throws "throws" 65: "`throw` and `try`.";
     Closures "closures" 60: "Closures, called, passed and stored.";
     Generics "generics" 60: "Type parameters.";
-    Cycles "cycles" 85: "Functions that call each other.";
+    Cycles "cycles" 90: "Functions that call each other.";
     PolymorphicRecursion "polymorphic-recursion" 50: "Type arguments that grow round a cycle.";
     Coroutines "coroutines" 80: "Coroutines that yield once.";
     Generators "generators" 55: "Generators.";

@@ -40,17 +40,19 @@ impl Composer<'_> {
         array
     }
 
-    /// An array that may be empty or fail to be made, and of which at most the length is used.
+    /// An array that may be empty or fail to be made, and so stays out of the scope.
     fn unusual_array(&mut self, element: Value) {
         let x = self.variable(ScalarType::I64);
-        let mut length = self.binary_with(And, x, self.dice.pick(&[1, 3, 15]));
+        let mut length = self.binary_with(And, x, self.dice.pick(&[1, 3]));
         if self.takes(Feature::Traps, 50) {
             length = self.binary_with(Sub, length, 1);
         }
         let ty = self.program.types.array(self.ty(element));
         let array = self.private(Op::Array, &[length, element], ty);
-        if self.dice.chance(60) {
-            self.length(array);
+        match self.dice.below(5) {
+            0 | 1 => _ = self.length(array),
+            2 | 3 if self.has_room() => _ = self.loop_over_array(array),
+            _ => {}
         }
     }
 
@@ -97,7 +99,8 @@ impl Composer<'_> {
             _ => (zero, 1, self.dice.pick(&[Slt, Slt, Ult, Ne]), length),
         };
         let strays = overruns && matches!(test, Slt | Ult | Ne);
-        let count = Count { start, step, test, bound, trips: MAX_TRIPS, range: None };
+        let count =
+            Count { start, step, test, bound, trips: MAX_TRIPS, range: None, varying: None };
         self.count_through(count, |c, index| match c.dice.below(3) {
             0 if strays => {
                 let other = c.value(c.ty(array));

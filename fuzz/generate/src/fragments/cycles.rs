@@ -24,7 +24,7 @@ impl Composer<'_> {
     pub(super) fn cycle_around(&mut self, subject: Option<Value>) -> Option<Option<Value>> {
         self.draft.budget.affords(300).then_some(())?;
         let cycle = self.cycles.len();
-        let wanted = self.dice.pick(&[1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6]);
+        let wanted = self.dice.pick(&[1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 5, 6]);
         self.cycles.push(Cycle { wanted, ..Cycle::default() });
         let stand_in = self.constant(0_i64);
         let request = self.member_request(stand_in, subject, Membership { cycle, activations: 1 });

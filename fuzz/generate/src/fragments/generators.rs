@@ -127,6 +127,10 @@ impl Composer<'_> {
             Some(self.draft.yields + self.draft.budget.trips).filter(|&n| n <= MAX_TRIPS)?;
         let settles = self.dice.chance(if self.draft.effects < Effects::Emits { 60 } else { 10 });
         let value = if settles { self.outcome(&[yields], None)[0] } else { self.value(yields) };
+        if self.dice.chance(25) {
+            self.fork(Control::Yield, &[value], &[Some(receives)]);
+            return Some(());
+        }
         let sent = Some(receives).filter(|&ty| ty != Type::UNIT && self.dice.chance(90));
         let next = self.block_with(sent.as_slice());
         self.terminate(Control::Yield, &[value], [Edge::new(next, sent.map(|_| Arg::Produced))]);

@@ -3,7 +3,7 @@
 use proofload_ir::BinaryOp::{self, Add, And, CheckedAdd, Ne, Sgt, Slt, Sub, Ult};
 use proofload_ir::{Arg, Control, Edge, Scalar, ScalarType, Type, Value};
 
-use super::arithmetic::INT_COMPARISONS;
+use super::arithmetic::{DIVISIONS, INT_COMPARISONS};
 use super::ranges::holds;
 use crate::Feature;
 use crate::budget::MAX_TRIPS;
@@ -23,6 +23,8 @@ pub(super) struct Count {
     pub(super) trips: u64,
     /// The least and greatest counts that pass the test, unless the counter wraps.
     pub(super) range: Option<(i64, i64)>,
+    /// The number of trips, where that is a value which may be zero.
+    pub(super) varying: Option<Value>,
 }
 
 /// A loop under construction.
@@ -62,10 +64,26 @@ impl Composer<'_> {
         let (varying, zero) = (self.binary_with(And, x, 3), self.constant(Scalar::int(ty, 0)));
         Some(if self.dice.chance(70) {
             let test = self.dice.pick(&[Slt, Ult, Ne]);
-            Count { start: zero, step: 1, test, bound: varying, trips: 3, range: Some((0, 2)) }
+            Count {
+                start: zero,
+                step: 1,
+                test,
+                bound: varying,
+                trips: 3,
+                range: Some((0, 2)),
+                varying: Some(varying),
+            }
         } else {
             let test = self.dice.pick(&[Sgt, Ne]);
-            Count { start: varying, step: -1, test, bound: zero, trips: 3, range: Some((1, 3)) }
+            Count {
+                start: varying,
+                step: -1,
+                test,
+                bound: zero,
+                trips: 3,
+                range: Some((1, 3)),
+                varying: Some(varying),
+            }
         })
     }
 
@@ -87,7 +105,7 @@ impl Composer<'_> {
         let wraps = (at(0) < at(last)) != (step > 0);
         let range = (!wraps).then(|| (at(0).min(at(last - 1)), at(0).max(at(last - 1))));
         let [start, bound] = [at(0), bound].map(|n| self.constant(Scalar::int(ty, n)));
-        Count { start, step, test, bound: self.veil(bound, 25), trips, range }
+        Count { start, step, test, bound: self.veil(bound, 25), trips, range, varying: None }
     }
 
     /// A loop that tests first. `visit` writes part of its body, given the count.
@@ -108,6 +126,11 @@ impl Composer<'_> {
                 if c.takes(Feature::Ranges, 25) {
                     c.probe(bounded);
                 }
+            }
+            // Only the loop's own test keeps this from being zero, so nothing on it may be hoisted.
+            if let Some(trips) = count.varying.filter(|_| c.dice.chance(50)) {
+                let dividend = c.value(c.ty(trips));
+                c.binary(c.dice.pick(DIVISIONS), dividend, trips);
             }
             visit(c, counter);
             c.short_region();

@@ -66,7 +66,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     range_probe           Ranges             10  Pure    FLAT;
     range_guard           Ranges              6  Pure    NESTS;
     concealment           Opaque              3  Pure    FLAT;
-    hazard                Traps               5  Pure    FLAT;
+    hazard                Traps               8  Pure    FLAT;
     branch                Branches           16  Pure    NESTS;
     switch                Switches            8  Pure    NESTS;
     threaded_test         Threading          11  Pure    NESTS;
