@@ -134,17 +134,15 @@ impl Composer<'_> {
         let mut chosen = TypeVec::new();
         let args = &args[usize::from(in_cycle)..];
         let eager = in_cycle && self.has(Feature::PolymorphicRecursion);
-        while chosen.len() < 2
-            && self.wants(Feature::Generics, if eager && chosen.is_empty() { 80 } else { 45 })
-        {
-            let Some(arg) = self.dice.find(args, |arg| !eager || self.ty(arg) != Type::I64) else {
-                break;
-            };
+        for percent in [if eager { 80 } else { 45 }, 45] {
+            let arg = self.dice.find(args, |arg| !eager || self.ty(arg) != Type::I64);
+            let Some(arg) = arg.filter(|_| self.wants(Feature::Generics, percent)) else { break };
             let whole = self.ty(arg);
             let parts: TypeVec = self.program.types.parts(whole).collect();
             let part = self.dice.any(&parts).filter(|&ty| !self.holds_code(ty));
             let ty = part.filter(|_| self.dice.chance(80)).unwrap_or(whole);
             let grows = self.program.types.is_generic(ty) && self.sort(ty) != Sort::Abstract;
+            // The fuel must stay an `i64`, and only a call of an older member may make types grow.
             let unfit = in_cycle && (ty == Type::I64 || grows);
             if unfit || ty == Type::UNIT || !self.is_storable(ty) || chosen.contains(&ty) {
                 break;
@@ -189,7 +187,7 @@ impl Composer<'_> {
         }
     }
 
-    /// Mostly no more than the caller's. In a cycle, one member may well be the only one to do much.
+    /// Mostly no more than the caller's. In a cycle, one member may be the only one to do much.
     fn callee_effects(&self, kind: Kind, in_cycle: bool) -> Effects {
         use Effects::{Emits, Pure, Reads, Writes};
         let drawn = match kind {

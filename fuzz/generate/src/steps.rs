@@ -13,12 +13,9 @@ const ENTRY_SIZE: usize = 260;
 impl Composer<'_> {
     pub(crate) fn write_steps(&mut self) {
         let mut entries = vec![self.with_next_word(Self::write_entry)];
-        while self.written + 50 < self.size
-            && let Some(entry) =
-                self.with_next_word(|c| (!c.dice.is_blank()).then(|| c.write_entry()))
-        {
-            entries.push(entry);
-        }
+        let another =
+            |c: &mut Self| (c.written + 50 < c.size && !c.dice.is_blank()).then(|| c.write_entry());
+        entries.extend(std::iter::from_fn(|| self.with_next_word(another)));
         let inspector = self.write_inspector();
         self.with_next_word(|c| c.run_all(&entries, 6, inspector));
         if self.has(Feature::Endless) {

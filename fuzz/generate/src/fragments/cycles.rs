@@ -85,9 +85,8 @@ impl Composer<'_> {
         }
         if self.wants(Feature::PolymorphicRecursion, 80) {
             // Types can only grow round a cycle whose members are all generic.
-            args.extend(
-                self.pick(|c, ty| c.sort(ty) == Sort::Abstract).or_else(|| Some(self.any_value())),
-            );
+            let generic = self.pick(|c, ty| c.sort(ty) == Sort::Abstract);
+            args.push(generic.unwrap_or_else(|| self.any_value()));
         }
         let kind = match self.dice.below(10) {
             0 if self.has(Feature::Coroutines) => self.any_coro_kind(&args),
@@ -135,14 +134,12 @@ impl Composer<'_> {
         let mut args = Values::from_slice(&[self.binary_with(Sub, fuel, 1)]);
         for &ty in &params[1..] {
             let own = self.dice.find(&self.draft.body.params()[1..], |param| self.ty(param) == ty);
-            args.push(
-                match (inner.take_if(|inner| self.ty(*inner) == ty), own, self.dice.below(5)) {
-                    (Some(inner), ..) => inner,
-                    (_, Some(own), 0 | 1) => own,
-                    (_, Some(own), 2) if is_int(ty) => self.binary_with(Add, own, 1),
-                    _ => self.value(ty),
-                },
-            );
+            let inner = inner.take_if(|inner| self.ty(*inner) == ty);
+            args.push(inner.unwrap_or_else(|| match (own, self.dice.below(5)) {
+                (Some(own), 0 | 1) => own,
+                (Some(own), 2) if is_int(ty) => self.binary_with(Add, own, 1),
+                _ => self.value(ty),
+            }));
         }
         self.call_member(callee, &args);
     }

@@ -20,8 +20,7 @@ impl Composer<'_> {
 
     fn idiom(&mut self, idiom: &Idiom) -> Option<()> {
         idiom.nodes.iter().all(|&(_, ty)| self.allows_scalar(ty)).then_some(())?;
-        let is_checked = |(node, _): &(Node, _)| matches!(node, Node::Apply(Op::Binary(op), _) if CHECKED.contains(op));
-        let cautious = idiom.nodes.iter().any(is_checked) && !self.takes(Feature::Traps, 50);
+        let cautious = may_overflow(idiom) && !self.takes(Feature::Traps, 50);
         // Beyond the last node, nothing is changed.
         let changed = self.dice.below(idiom.nodes.len() * 5 / 2);
         let mut values = Values::new();
@@ -41,7 +40,7 @@ impl Composer<'_> {
         Some(())
     }
 
-    /// Often a parameter, since those take the most extreme values, and mostly not one of `earlier`.
+    /// Often a parameter, since those take the most extreme values. Mostly none of `earlier`.
     fn idiom_variable(&mut self, ty: ScalarType, small: bool, earlier: &[Value]) -> Value {
         let is_new = |value| self.ty(value).as_scalar().is_some() && !earlier.contains(&value);
         let is_exact = |value| is_new(value) && self.ty(value) == Type::scalar(ty);
@@ -127,4 +126,9 @@ impl Composer<'_> {
         }
         self.op(op, &args, Type::scalar(ty))
     }
+}
+
+fn may_overflow(idiom: &Idiom) -> bool {
+    let mut nodes = idiom.nodes.iter().map(|(node, _)| node);
+    nodes.any(|node| matches!(node, Node::Apply(Op::Binary(op), _) if CHECKED.contains(op)))
 }

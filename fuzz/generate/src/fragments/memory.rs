@@ -1,5 +1,6 @@
 //! Addresses, loads and stores.
 
+use cranelift_entity::EntityRef;
 use proofload_ir::{GlobalId, Op, Type, Value};
 
 use crate::Feature;
@@ -225,8 +226,7 @@ impl Composer<'_> {
     pub(crate) fn place_of_type(&mut self, wanted: Type) -> Option<Value> {
         let holder = self.pick(|c, ty| c.sort(ty).is_memory() && c.contents(ty).contains(&wanted));
         let Some(holder) = holder else {
-            let global =
-                self.any_global().filter(|&global| self.program.globals[global].ty == wanted)?;
+            let global = self.find_global(|ty| ty == wanted)?;
             return Some(self.op(Op::Global(global), &[], self.program.types.address(wanted)));
         };
         Some(match self.sort_of(holder) {
@@ -246,13 +246,16 @@ impl Composer<'_> {
     }
 
     fn global_address(&mut self) -> Option<Value> {
-        let global = self.any_global()?;
+        let global = self.find_global(|_| true)?;
         let ty = self.program.types.address(self.program.globals[global].ty);
         Some(self.op(Op::Global(global), &[], ty))
     }
 
-    fn any_global(&self) -> Option<GlobalId> {
-        let global = GlobalId::from_u32(self.dice.below(self.program.globals.len()) as u32);
-        self.program.globals.is_valid(global).then_some(global)
+    /// A global whose type `fits` accepts, among a few from some point on.
+    fn find_global(&self, fits: impl Fn(Type) -> bool) -> Option<GlobalId> {
+        let globals = &self.program.globals;
+        let first = self.dice.below(globals.len());
+        let positions = (first..globals.len()).chain(0..first).take(8);
+        positions.map(GlobalId::new).find(|&global| fits(globals[global].ty))
     }
 }

@@ -32,9 +32,8 @@ fn programs_are_large_lively_and_of_the_shapes_that_matter() {
     let survey = Survey::of(cases(1, 300, &Settings::default()));
     let Survey { instructions, executed, runs, trapping, steps, .. } = survey;
     let shapes = [survey.reentering, survey.nesting, survey.closing];
-    println!(
-        "Survey: {executed} of {instructions} executed, {trapping} of {runs} trap, {steps} steps, {shapes:?}"
-    );
+    println!("{executed} of {instructions} instructions ran; {trapping} of {runs} runs trapped");
+    println!("{shapes:?} programs re-enter, nest and close");
     assert!((200 * 300..=320 * 300).contains(&instructions));
     assert!(executed * 100 >= instructions * 60);
     assert!((runs * 3..runs * 15).contains(&(trapping * 100)));
@@ -119,9 +118,9 @@ fn every_operation_and_feature_is_made_and_run() {
         CastOp::ALL.iter().map(|op| widths(op.name())).collect::<Vec<_>>(),
         [3, 4, 3, 4, 2, 2, 2, 2]
     );
-    let others = "select opaque emit make extract insert variant new array len same addr index global \
-        load store get isset set unset call closure begin end abort start jump branch switch match \
-        return throw try trap yield resume";
+    let others = "select opaque emit make extract insert variant new array len same addr index \
+        global load store get isset set unset call closure begin end abort start jump branch \
+        switch match return throw try trap yield resume";
     for name in others.split_whitespace() {
         assert!(widths(name) > 0, "{name}");
     }
