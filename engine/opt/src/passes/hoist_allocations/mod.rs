@@ -4,7 +4,7 @@
 //! becomes an `alloc` above them and above the calls that compute their fields. Each field is
 //! stored as soon as it is known, so nothing is copied and little stays live.
 //!
-//! Only code that runs in [lockstep](lockstep) with the `new` is taken in, so a run allocates no
+//! Only code that runs in [lockstep] with the `new` is taken in, so a run allocates no
 //! more than it did. Nothing can reach the object before the place of the `new`, and the collector
 //! accepts an `alloc` in any state, so fields may hold references. An `array` stays where it is: it
 //! can trap, and it needs its element first.
@@ -44,8 +44,8 @@ fn run(function: &mut Function, cx: &mut Context) {
     }
 }
 
-/// A position in the order of all instructions and terminators, in which each follows those that dominate it. The
-/// body stays as it is while the plan is made, so the order is worked out once.
+/// A position in the order of all instructions and terminators, in which each follows those that
+/// dominate it. The body stays as it is while the plan is made, so the order is worked out once.
 type Position = u32;
 
 /// The changes to make, in one sweep.

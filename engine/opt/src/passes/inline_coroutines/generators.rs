@@ -116,7 +116,7 @@ impl Uses {
         self.consumers[arg] = self.consumers[arg].max(self.consumers[generator] + 1);
     }
 
-    /// Where `generator` is resumed, if it is, nothing else is done with it, and it is within reach.
+    /// Where `generator` is resumed, if that is all that is done with it and it is within reach.
     fn only_resumes(&self, generator: Value) -> Option<&[Block]> {
         let resumes = &self.resumes[generator];
         let in_reach = self.consumers[generator] < TALLEST_STACK;

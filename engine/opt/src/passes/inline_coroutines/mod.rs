@@ -1,4 +1,4 @@
-//! Inlines [coroutines](scopes) and dissolves [generators], generic or not, so that their frames go.
+//! Inlines [coroutines](scopes) and dissolves [generators], generic or not, to be rid of frames.
 //!
 //! Each place that runs a stretch of the callee gets a copy of that stretch. Control therefore
 //! never leaves one place to come back at another, and the caller's own values, scopes and `yield`s
@@ -94,7 +94,7 @@ impl<T> Templates<T> {
     }
 }
 
-/// The optimized body of `callee`, with its type arguments put in. It begins by unsetting its slots.
+/// The optimized body of `callee` for its type arguments. It begins by unsetting its slots.
 fn fetch(callee: Callee, cx: &mut Context) -> Option<Body> {
     let obstacle = match cx.header(callee) {
         None => cx.why_no_header(callee),

@@ -1,8 +1,8 @@
 //! Inlines a `coro`: its first half at the `begin`, and a second half at each `end` and `abort`.
 //!
 //! The `begin` dominates all of those, so what the first half computes reaches the second as plain
-//! values, and the caller gets the very value or address that is yielded. Several `yield`s are first
-//! joined into one, which remembers a number to say where to go on.
+//! values, and the caller gets the very value or address that is yielded. Several `yield`s are
+//! first joined into one, which remembers a number to say where to go on.
 
 use std::rc::Rc;
 

@@ -6,7 +6,6 @@
 //! parameters form a [web](webs), which is split as a whole or not at all.
 
 mod cases;
-mod cells;
 mod objects;
 mod records;
 mod webs;
