@@ -17,7 +17,7 @@ pub(crate) use alias::{Aliases, Location, Root, allocation};
 pub(crate) use call_sites::{CallSite, call_sites};
 pub(crate) use conditions::{proved_by, sole_entrance};
 pub(crate) use constants::{Constants, Known, decided_edge, evident};
-pub(crate) use cycles::cycle_heads;
+pub(crate) use cycles::{cycle_heads, loop_nest};
 pub(crate) use escape::{Escapes, Fates, escaping_params};
 pub(crate) use scoped::ScopedMap;
 pub(crate) use speculation::{Undefined, is_total};

@@ -2,16 +2,16 @@
 //!
 //! One that is harmless anywhere moves from any block. One that may trap or never finish, or that
 //! rests on what is known where it stands, moves only from the header, and only if nothing that can
-//! be observed stays behind ahead of it. What reads memory moves only if the loop writes none of it.
+//! be observed stays behind ahead of it. What reads memory moves only if the loop cannot write it.
 
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 use proofload_faults::Fault;
-use proofload_ir::analysis::{Cfg, Dominators, Loop, Loops, Pred};
+use proofload_ir::analysis::{Cfg, Loop, Loops, Pred};
 use proofload_ir::{Block, Body, Control, Edge, Function, Inst, Op, Terminator, Value};
 
-use crate::analysis::{Aliases, Location, Undefined};
+use crate::analysis::{Aliases, Location, Undefined, loop_nest};
 use crate::effects::Effects;
 use crate::{Context, Pass};
 
@@ -25,11 +25,7 @@ const MAX_STORES: usize = 32;
 
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
-    let cfg = Cfg::new(body);
-    if !cfg.has_cycle() {
-        return;
-    }
-    let loops = Loops::new(&cfg, &Dominators::new(body, &cfg));
+    let Some((cfg, loops)) = loop_nest(body) else { return };
     let mut planner = Planner {
         body,
         cfg: &cfg,

@@ -6,9 +6,10 @@
 
 use cranelift_entity::EntitySet;
 use proofload_faults::Fault;
-use proofload_ir::analysis::{Cfg, Dominators, Loop, Loops};
+use proofload_ir::analysis::{Cfg, Loop, Loops};
 use proofload_ir::{Block, Body, Control, Function, Op};
 
+use crate::analysis::loop_nest;
 use crate::edit::{duplicate_block, repair_ssa};
 use crate::{Context, Level, Pass};
 
@@ -20,11 +21,7 @@ const MAX_HEADER: usize = 32;
 
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
-    let cfg = Cfg::new(body);
-    if !cfg.has_cycle() {
-        return;
-    }
-    let loops = Loops::new(&cfg, &Dominators::new(body, &cfg));
+    let Some((cfg, loops)) = loop_nest(body) else { return };
     let mut outer = EntitySet::new();
     outer.extend(loops.iter().filter_map(|inner| loops.parent(inner)));
     let candidates: Vec<_> =

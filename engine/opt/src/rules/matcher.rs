@@ -24,6 +24,14 @@ struct Parsed {
     pattern: Expr,
     template: Expr,
     condition: Expr,
+    /// What the pattern asks of the first two operands, which rules it out quickly.
+    shapes: [Option<Shape>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Constant,
+    ResultOf(Op),
 }
 
 /// The rules for each operation, in the table's order.
@@ -32,9 +40,16 @@ static BY_OPERATION: LazyLock<FxHashMap<Op, Vec<Parsed>>> = LazyLock::new(|| {
     for rule in PLANTED.iter().chain(RULES) {
         let (template, condition) = (Expr::parse(rule.template), Expr::parse(rule.condition));
         for pattern in orders(&Expr::parse(rule.pattern)) {
-            let Expr::Apply(op, ..) = pattern else { continue };
+            let Expr::Apply(op, _, ref operands) = pattern else { continue };
+            let shapes = [0, 1].map(|at| operands.get(at).and_then(Shape::asked_by));
             let (template, condition) = (template.clone(), condition.clone());
-            index.entry(op).or_default().push(Parsed { rule, pattern, template, condition });
+            index.entry(op).or_default().push(Parsed {
+                rule,
+                pattern,
+                template,
+                condition,
+                shapes,
+            });
         }
     }
     index
@@ -42,8 +57,12 @@ static BY_OPERATION: LazyLock<FxHashMap<Op, Vec<Parsed>>> = LazyLock::new(|| {
 
 /// The rules that fit `inst`, in the table's order.
 pub(crate) fn matches(body: &Body, inst: Inst, faults: Faults) -> impl Iterator<Item = Match> {
-    let candidates = BY_OPERATION.get(&body[inst].op).into_iter().flatten();
-    candidates.filter_map(move |parsed| {
+    let rules = BY_OPERATION.get(&body[inst].op).into_iter().flatten();
+    let shapes = [0, 1].map(|at| body[inst].args.get(at).and_then(|&arg| Shape::of(body, arg)));
+    let has_shapes = move |parsed: &&Parsed| {
+        parsed.shapes.iter().zip(shapes).all(|(&wanted, found)| wanted.is_none() || wanted == found)
+    };
+    rules.filter(has_shapes).filter_map(move |parsed| {
         let result = body[inst].results[0];
         let (ty, mut bindings) = (body.ty(result).as_scalar()?, Bindings::default());
         (bindings.bind(body, &parsed.pattern, result)
@@ -64,6 +83,20 @@ impl Match {
     /// Appends the template's instructions, and gives the value that stands for the match.
     pub(crate) fn build(&self, builder: &mut Builder) -> Value {
         self.bindings.build(builder, &self.parsed.template, self.ty)
+    }
+}
+
+impl Shape {
+    fn of(body: &Body, value: Value) -> Option<Self> {
+        let constant = body.as_scalar(value).map(|_| Self::Constant);
+        constant.or_else(|| body.def_inst(value).map(|inst| Self::ResultOf(body[inst].op)))
+    }
+
+    fn asked_by(pattern: &Expr) -> Option<Self> {
+        match *pattern {
+            Expr::Apply(op, ..) => Some(Self::ResultOf(op)),
+            _ => pattern.is_constant().then_some(Self::Constant),
+        }
     }
 }
 

@@ -48,7 +48,12 @@ struct Arm {
 }
 
 impl Diamond {
-    fn at(body: &Body, block: Block, preds: &Counts, cx: &Context) -> Option<Self> {
+    fn at(
+        body: &Body,
+        block: Block,
+        preds: &SecondaryMap<Block, u32>,
+        cx: &Context,
+    ) -> Option<Self> {
         let term = &body[block].term;
         if term.op != Control::Branch {
             return None;
@@ -117,5 +122,3 @@ impl Diamond {
         builder.terminate(Terminator::jump(exit));
     }
 }
-
-type Counts = SecondaryMap<Block, u32>;

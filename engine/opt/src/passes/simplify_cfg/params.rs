@@ -12,7 +12,13 @@ use smallvec::SmallVec;
 use crate::Context;
 use crate::edit::{Replacements, remove_params};
 
-/// Removes each parameter that gets one value on every edge, or the same as an earlier parameter.
+/// A nest of loops may take a sweep for each level to settle.
+const MAX_SWEEPS: usize = 6;
+
+/// For each parameter that a sweep has met, the earliest value that it is thought to equal.
+type Leaders = SecondaryMap<Value, Option<Value>>;
+
+/// Removes each parameter that always equals an earlier value.
 pub(super) fn remove_redundant(body: &mut Body, cx: &mut Context) -> bool {
     if body.layout[1..].iter().all(|&block| body[block].params.is_empty()) {
         return false;
@@ -27,8 +33,8 @@ pub(super) fn remove_redundant(body: &mut Body, cx: &mut Context) -> bool {
     };
     // Backward sees through nested loops, and forward through one join after another.
     let blocks = cfg.order()[1..].iter();
-    blocks.clone().rev().chain(blocks.clone()).for_each(|&block| search.find_redundant(block, cx));
-    blocks.for_each(|&block| search.find_duplicates(block, cx));
+    blocks.clone().rev().chain(blocks).for_each(|&block| search.find_redundant(block, cx));
+    search.find_duplicates(cx);
 
     let Search { replacements, gone, .. } = search;
     if gone.is_empty() {
@@ -77,25 +83,49 @@ impl Search<'_> {
         availability.holds_on_entry(body, sole, block).then_some(sole)
     }
 
-    fn find_duplicates(&mut self, block: Block, cx: &mut Context) {
-        let params = &self.body[block].params;
-        if params.len() < 2 {
+    /// Finds the parameters that are equal round whole cycles, by supposing that all are and
+    /// correcting that until it holds, as in Simpson's value numbering.
+    fn find_duplicates(&mut self, cx: &mut Context) {
+        let (blocks, has_cycle) = (&self.cfg.order()[1..], self.cfg.has_cycle());
+        let mut leaders = Leaders::new();
+        let mut sweep = || blocks.iter().filter(|&&b| self.elect(b, &mut leaders, cx)).count();
+        if !(0..MAX_SWEEPS).any(|_| sweep() == 0 || !has_cycle) {
             return;
         }
-        // A parameter that an edge passes to itself is left as `None`: it stays what it was.
-        let mut by_inputs = FxHashMap::<SmallVec<[Option<Arg>; 4]>, Value>::default();
+        for &param in blocks.iter().flat_map(|&block| &self.body[block].params) {
+            if let Some(leader) = leaders[param].filter(|&leader| leader != param)
+                && cx.allow("duplicate-parameter", param)
+            {
+                self.replace(param, leader);
+            }
+        }
+    }
+
+    /// Chooses the leaders of the parameters of `block`, and says whether any has changed.
+    fn elect(&mut self, block: Block, leaders: &mut Leaders, cx: &Context) -> bool {
+        let (body, mut changed) = (self.body, false);
+        let mut by_inputs = FxHashMap::default();
         let edges = if cx.planted(Fault::DuplicateParamSkipsEdge) { 2 } else { usize::MAX };
-        for (position, &param) in params.iter().enumerate() {
+        for (position, &param) in body[block].params.iter().enumerate() {
             if self.gone.contains(param) {
                 continue;
             }
-            let inputs = self.inputs(block, position).take(edges);
-            let inputs = inputs.map(|input| (input != param.into()).then_some(input)).collect();
-            let first = *by_inputs.entry(inputs).or_insert(param);
-            if first != param && cx.allow("duplicate-parameter", param) {
-                self.replace(param, first);
-            }
+            let lead = |input: Arg| match input.value().map(|value| (value, body.def(value))) {
+                Some((value, ValueDef::Param(home))) if home != body.entry() => {
+                    leaders[value].map(Arg::Value)
+                }
+                _ => Some(input),
+            };
+            let mut inputs: SmallVec<[_; 4]> = self.inputs(block, position).map(lead).collect();
+            let mut seen = inputs.iter().flatten().copied();
+            let sole = seen.next().filter(|&first| seen.all(|input| input == first));
+            let leader = sole.and_then(Arg::value).unwrap_or_else(|| {
+                inputs.truncate(edges);
+                *by_inputs.entry(inputs).or_insert(param)
+            });
+            changed |= leaders[param].replace(leader) != Some(leader);
         }
+        changed
     }
 
     fn inputs(&mut self, block: Block, position: usize) -> impl Iterator<Item = Arg> {

@@ -29,6 +29,20 @@ done:
   return %a
 }
 
+// All three start alike, and part one trip after another.
+// check: func @late_difference
+// check: loop(%a: i64, %b: i64, %c: i64):
+func @late_difference() -> i64 {
+entry:
+  jump loop(0, 0, 0)
+loop(%a: i64, %b: i64, %c: i64):
+  %next: i64 = add %c, 1
+  %more: bool = slt %c, 3
+  branch %more, loop(%b, %c, %next), done
+done:
+  return %a
+}
+
 // check: func @spin
 // check: jump
 func @spin() {
@@ -42,4 +56,5 @@ pong:
 
 run @guarded_division(0) => 0
 run @swapping() => 2
+run @late_difference() => 1
 run @spin() => limit

@@ -45,6 +45,27 @@ done:
   return %j
 }
 
+// Each parameter is `%x` only because the other is.
+// check: func @passed_round
+// check: loop(%i: i64):
+// check: return %x
+func @passed_round(%x: i64) -> i64 {
+entry:
+  jump loop(0, %x)
+loop(%i: i64, %a: i64):
+  %first: bool = eq %i, 0
+  branch %first, reset, step(%a)
+reset:
+  emit %i
+  jump step(%x)
+step(%b: i64):
+  %next: i64 = add %i, 1
+  %more: bool = slt %next, 3
+  branch %more, loop(%next, %b), done
+done:
+  return %b
+}
+
 // check: func @one_case
 // check: eq %x, 2
 // nextln: branch
@@ -76,6 +97,7 @@ failed:
 run @chain(1, false) => 1 emits [1]
 run @diamond(3, false) => -3
 run @twin_counters(4) => 4
+run @passed_round(7) => 7 emits [0]
 run @one_case(1) => 0
 run @one_case(2) => 20
 run @unused_handler(1) => 1
