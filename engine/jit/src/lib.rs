@@ -6,7 +6,7 @@
 //! 1. `layout` says how each type lies in registers and in memory.
 //! 2. `plan` finds what is live across a collection or a yield, and lays out a coroutine's frame.
 //! 3. `translate` writes Cranelift's IR, passing values as `convention` says.
-//! 4. `backend` has Cranelift compile it, and places the code.
+//! 4. `backend` has Cranelift compile it, trying as hard as `effort` allows, and places the code.
 //!
 //! This crate is a detail of `proofload-engine`, which is the safe way to use it.
 
@@ -17,6 +17,7 @@ mod code_memory;
 mod compiler;
 mod convention;
 mod data;
+mod effort;
 mod error;
 mod glue;
 mod jit;

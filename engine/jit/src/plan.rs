@@ -9,7 +9,6 @@ use proofload_ir::{Block, Callee, Function, Kind, Op, Program, Value};
 
 use crate::layout::{Layout, Layouts};
 use crate::liveness::{Liveness, calls, ends_in_call};
-use crate::{Codegen, CodegenLevel, RegisterAllocator};
 
 /// The words before a frame's values: the address of a link, and the state.
 const FRAME_HEADER: usize = 2;
@@ -18,8 +17,6 @@ const FRAME_HEADER: usize = 2;
 const LARGEST_ADVANCE: u32 = 32;
 /// So many steps in a row get a check of their own, so that steps bound a run's time.
 const LONG_STRETCH: u32 = 256;
-/// A number of instructions; see [`Plan::codegen`].
-const VERY_LONG: usize = 20_000;
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -65,20 +62,6 @@ impl Plan {
             Op::Begin(callee, _) | Op::Start(callee, _) => Some(callee),
             _ => None,
         })
-    }
-
-    /// The settings to compile it with. A very long function without loops takes far longer to
-    /// compile than to run, so it gets the quickest.
-    pub(crate) fn codegen(&self, chosen: Codegen) -> Codegen {
-        if self.function.body.size() > VERY_LONG && !self.cfg.has_cycle() {
-            Codegen {
-                level: CodegenLevel::None,
-                allocator: RegisterAllocator::SinglePass,
-                ..chosen
-            }
-        } else {
-            chosen
-        }
     }
 
     /// Whether it runs no other compiled code.

@@ -39,7 +39,7 @@ use crate::layout::{LARGEST, Layout, Layouts};
 use crate::links::{Entry, Links};
 use crate::liveness::STEP;
 use crate::plan::Plan;
-use crate::{CodegenLevel, Options};
+use crate::{CodegenLevel, Options, effort};
 
 /// What all the functions of one engine must agree on.
 pub(crate) struct Tables {
@@ -114,7 +114,7 @@ pub(crate) fn translate(
     let params = &program.types.list(signature.params)[entry.captures..];
     let convention = tables.convention(program, params, signature.kind);
     workspace.context.func.signature = convention.signature();
-    let codegen = plan.codegen(tables.options.codegen);
+    let codegen = effort::settings(&plan.function.body, &plan.cfg, tables.options.codegen);
     let function = backend.declare(&mut workspace.context.func, codegen)?;
     let mut translator = Translator {
         builder: FunctionBuilder::new(&mut workspace.context.func, &mut workspace.scratch),
