@@ -16,9 +16,9 @@ pub struct Options {
     pub gate: Gate,
     /// How optimized bodies are kept. It never changes what they are.
     pub cache: CacheMode,
-    /// Assumes nothing of a function whose cycle is unfinished. Blame uses this to tell a wrong
-    /// inference from the pass that it misleads.
-    pub distrust_cycles: bool,
+    /// Infers nothing round a cycle, and counts every store as an effect. Blame uses this to tell a
+    /// wrong inference from the pass that it misleads.
+    pub plain_inference: bool,
 }
 
 /// How hard to try.

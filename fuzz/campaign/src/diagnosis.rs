@@ -115,7 +115,7 @@ impl Diagnosis {
 }
 
 /// Where the IR goes wrong. Whether the pass was misled is left out: only in a reduced program is
-/// it certain that a cycle has a part in the failure, and does not merely happen to be there.
+/// it certain that inference has a part in the failure, rather than merely leading up to it.
 fn rewrite(blame: &Blame) -> (&str, &str, Option<&str>) {
     (&blame.oracle, blame.pass.as_ref().unwrap_or(&blame.culprit), blame.kind.as_deref())
 }

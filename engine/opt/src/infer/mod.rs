@@ -133,7 +133,7 @@ fn effects(function: &Function, cx: &Context) -> Effects {
             let data = &body[inst];
             let of_fresh = data.args.first().is_some_and(|&first| fresh.contains(first));
             let is_fresh = match data.op {
-                Op::New(_) | Op::Alloc(_) | Op::Array => !yields,
+                Op::New(_) | Op::Alloc(_) | Op::Array => !yields && !cx.options.plain_inference,
                 Op::Addr(_) | Op::Index | Op::IndexUnchecked => of_fresh,
                 Op::Load => of_fresh && cx.planted(Fault::InferLoadStaysFresh),
                 _ => false,

@@ -160,7 +160,7 @@ impl Optimizer {
         let bodies: Vec<_> = members.iter().map(|&f| (f, self.reachable_source(f))).collect();
         let summaries = self.analyse(&callees, first, |cx| infer::cycle(&bodies, cx));
         for (member, summary) in members.into_iter().zip(summaries) {
-            let summary = if self.options.distrust_cycles { Summary::UNKNOWN } else { summary };
+            let summary = if self.options.plain_inference { Summary::UNKNOWN } else { summary };
             self.world.set_inferred(member, self.trusted(summary));
         }
         self.record_reads(first, &callees);

@@ -19,7 +19,7 @@ use crate::{Checker, Config, Reference, Subject, catch_panic};
 pub mod component {
     /// What is kept of an optimized body for its callers.
     pub const CACHE: &str = "cache";
-    /// What is inferred of the functions in a cycle.
+    /// What is inferred of a callee.
     pub const INFERENCE: &str = "inference";
     /// What a redefinition undoes.
     pub const WORLDS: &str = "worlds";
@@ -123,7 +123,7 @@ impl Inquiry<'_> {
 
     fn blame_change(&self, timeline: &Timeline, position: usize, objection: Objection) -> Blame {
         let change = &timeline.changes[position];
-        let is_misled = self.is_mended_by(|options| options.distrust_cycles = true);
+        let is_misled = self.is_mended_by(|options| options.plain_inference = true);
         let mut blame =
             Blame::new(objection, if is_misled { component::INFERENCE } else { change.pass });
         blame.pass = Some(change.pass.into());

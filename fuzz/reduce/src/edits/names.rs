@@ -3,7 +3,6 @@
 use proofload_ir::analysis::Cfg;
 use proofload_ir::{Data, DeclKind, Name, Names};
 
-use super::calls::entry_points;
 use crate::draft::{Draft, Patch};
 
 /// Each item is asked about on its own, since a test may be looking for its name.
@@ -14,7 +13,7 @@ pub(super) fn rename(draft: &mut Draft) {
             draft.new.globals[id].name = format!("g{number}").into();
         }
     }
-    let (main, mut numbers) = (entry_points(draft.old).iter().next(), 1..);
+    let (main, mut numbers) = (draft.old.runs().last().map(|run| run.callee.func), 1..);
     for func in draft.old.funcs.keys() {
         let number = if Some(func) == main { None } else { numbers.next() };
         let name: Name = number.map_or("main".into(), |number| format!("f{number}").into());

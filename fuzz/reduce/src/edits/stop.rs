@@ -1,8 +1,8 @@
 //! Edits that end a function early.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::SecondaryMap;
 use proofload_ir::analysis::Cfg;
-use proofload_ir::{Block, Control, Kind, Op, Terminator, Type, Value};
+use proofload_ir::{Block, Body, Control, Kind, Op, Terminator, Type, Value};
 
 use super::calls::entry_points;
 use crate::draft::{Draft, Patch};
@@ -17,6 +17,7 @@ pub(super) enum Ending {
 /// Ends a block at its start, or else at its end.
 pub(super) fn at_blocks(patch: &mut Patch, ending: Ending) {
     let (old, cfg) = (patch.old, Cfg::new(patch.old));
+    let scopes = Scopes::new(old, &cfg);
     for is_at_start in [false, true] {
         for &block in cfg.order() {
             let (insts, term) = (&old[block].insts, &old[block].term);
@@ -28,7 +29,7 @@ pub(super) fn at_blocks(patch: &mut Patch, ending: Ending) {
             let gains = if is_at_start { !insts.is_empty() } else { !is_simplest };
             if gains && patch.pick() {
                 cut(patch, block, if is_at_start { 0 } else { insts.len() });
-                end(patch, &cfg, block, ending, None);
+                end(patch, &scopes, block, ending, None);
             }
         }
     }
@@ -60,7 +61,7 @@ pub(super) fn at_values(draft: &mut Draft, ending: Ending) {
         } else {
             patch.append(block, Op::Emit, &[value], None);
         }
-        end(patch, &cfg, block, ending, is_returned.then_some(value));
+        end(patch, &Scopes::new(old, &cfg), block, ending, is_returned.then_some(value));
     });
 }
 
@@ -81,11 +82,11 @@ fn cut(patch: &mut Patch, block: Block, length: usize) {
     patch.body()[block].insts = kept;
 }
 
-fn end(patch: &mut Patch, cfg: &Cfg, block: Block, ending: Ending, result: Option<Value>) {
+fn end(patch: &mut Patch, scopes: &Scopes, block: Block, ending: Ending, result: Option<Value>) {
     patch.body()[block].term = match ending {
         Ending::Trap => Terminator::trap("stop"),
         Ending::Return => {
-            for token in open_tokens(patch, cfg, block) {
+            for token in scopes.open_at_end(&patch.function.body, block).into_iter().rev() {
                 patch.append(block, Op::End, &[token], None);
             }
             let result = result.unwrap_or_else(|| match patch.function.signature.kind {
@@ -97,22 +98,27 @@ fn end(patch: &mut Patch, cfg: &Cfg, block: Block, ending: Ending, result: Optio
     };
 }
 
-/// The tokens that are open at the end of `block`. Every path there agrees, so one is walked.
-fn open_tokens(patch: &Patch, cfg: &Cfg, block: Block) -> Vec<Value> {
-    let body = &patch.function.body;
-    let (mut open, mut closed) = (Vec::new(), EntitySet::new());
-    if !body.values().any(|value| body.ty(value) == Type::TOKEN) {
-        return open;
-    }
-    let path = std::iter::successors(Some(block), |&block| Some(cfg.preds(block).first()?.block));
-    for &inst in path.flat_map(|block| body[block].insts.iter().rev()) {
-        match body[inst].op {
-            Op::End | Op::Abort => _ = closed.insert(body[inst].args[0]),
-            Op::Begin(..) => {
-                open.extend(body[inst].result().filter(|&token| !closed.contains(token)))
-            }
-            _ => {}
+/// The tokens that are open at the start of each block. All its edges agree, so the first tells.
+struct Scopes(SecondaryMap<Block, Vec<Value>>);
+
+impl Scopes {
+    fn new(body: &Body, cfg: &Cfg) -> Self {
+        let mut scopes = Self(SecondaryMap::new());
+        for &block in &cfg.order()[1..] {
+            scopes.0[block] = scopes.open_at_end(body, cfg.preds(block)[0].block);
         }
+        scopes
     }
-    open
+
+    fn open_at_end(&self, body: &Body, block: Block) -> Vec<Value> {
+        let mut open = self.0[block].clone();
+        for inst in body[block].insts.iter().map(|&inst| &body[inst]) {
+            match inst.op {
+                Op::Begin(..) => open.extend(inst.result().filter(|&it| body.ty(it) == Type::TOKEN)),
+                Op::End | Op::Abort => open.retain(|&token| token != inst.args[0]),
+                _ => {}
+            }
+        }
+        open
+    }
 }
