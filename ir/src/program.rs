@@ -138,6 +138,15 @@ impl Program {
         })
     }
 
+    /// Drops every expectation that running the program could give back: all but `=> limit`.
+    pub fn forget_outcomes(&mut self) {
+        for step in &mut self.steps {
+            if let Step::Run(run) = step {
+                run.expectation.take_if(|expectation| expectation.exit != crate::Exit::Limit);
+            }
+        }
+    }
+
     /// How many instructions stand in all bodies, terminators included.
     pub fn size(&self) -> usize {
         self.definitions().map(|function| function.body.size()).sum()

@@ -112,7 +112,7 @@ fn a_folder_that_cannot_be_written_or_read_is_trouble() {
     sandbox.run("report .").exits(2).complains("format 2");
 }
 
-fn signal(name: &str, child: &Child) {
+pub(crate) fn signal(name: &str, child: &Child) {
     let kill = format!("kill -s {name} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
@@ -131,7 +131,7 @@ fn status_field(process: impl AsRef<Path>, position: usize) -> Option<String> {
 }
 
 #[track_caller]
-fn until(mut condition: impl FnMut() -> bool) {
+pub(crate) fn until(mut condition: impl FnMut() -> bool) {
     let met = (0..6000).any(|_| {
         sleep(Duration::from_millis(20));
         condition()

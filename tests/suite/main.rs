@@ -8,6 +8,7 @@ mod corpus;
 mod input;
 mod pages;
 mod properties;
+mod reduce;
 mod support;
 mod targets;
 mod workers;

@@ -55,11 +55,18 @@ impl Engine {
         check_type_args(&self.world, function, type_args)?;
         let (program, func) = with_function(&self.world, function.clone());
         match verify_function(&program, func, function, Form::Source) {
-            Ok(()) => Closure::new(&program, Callee { func, type_args }, captures, self.setup.clone()),
+            Ok(()) => {
+                Closure::new(&program, Callee { func, type_args }, captures, self.setup.clone())
+            }
             Err(_) if self.setup.unchecked => {
                 let (program, func) = with_function(self.optimizer().program(), function.clone());
                 verify_function(&program, func, function, Form::Lowered)?;
-                Closure::new(&program, Callee { func, type_args }, captures, self.setup.only_lowering())
+                Closure::new(
+                    &program,
+                    Callee { func, type_args },
+                    captures,
+                    self.setup.only_lowering(),
+                )
             }
             Err(diagnostics) => Err(diagnostics.into()),
         }
@@ -79,7 +86,8 @@ impl Engine {
         optimizer.lowered(callee, &mut camera)?;
         // A pass may rely on what the optimized bodies of its callees do, so those are what it gets.
         let callees = camera.bodies.iter().flat_map(|(_, function)| function.body.callees());
-        let world = Rc::new((optimized_world(&mut optimizer, callees)?, self.setup.only_lowering()));
+        let world =
+            Rc::new((optimized_world(&mut optimizer, callees)?, self.setup.only_lowering()));
         let snapshot = |(pass, mut function): (_, Function)| {
             function.instantiate(&self.world.types, callee.type_args);
             Snapshot { pass, function, world: world.clone() }
@@ -180,7 +188,10 @@ fn check_captures(
 }
 
 /// The optimizer's program, with the optimized bodies of `roots` and of all that they reach.
-fn optimized_world(optimizer: &mut Optimizer, roots: impl Iterator<Item = Callee>) -> Result<Program, Stopped> {
+fn optimized_world(
+    optimizer: &mut Optimizer,
+    roots: impl Iterator<Item = Callee>,
+) -> Result<Program, Stopped> {
     let (mut pending, mut optimized) = (Vec::from_iter(roots), BTreeMap::new());
     while let Some(Callee { func, .. }) = pending.pop() {
         if let Entry::Vacant(entry) = optimized.entry(func) {

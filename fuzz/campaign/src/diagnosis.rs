@@ -3,7 +3,9 @@
 use proofload_engine::Collector;
 use proofload_ir::Program;
 use proofload_opt::{CacheMode, Pass};
-use proofload_oracle::{Blame, Config, Failure, Verdict, component, confirm_in_cranelift, oracle};
+use proofload_oracle::{
+    Blame, Config, Effort, Failure, Verdict, component, confirm_in_cranelift, oracle,
+};
 
 use crate::{Error, Worker};
 
@@ -38,36 +40,73 @@ impl Diagnosis {
         if config.outside_target().is_some() {
             return Ok(Some(Self { failure, blame: None }));
         }
-        // Optimizing again would only panic or hang again.
-        let is_stuck = [oracle::PANIC, oracle::HANG].contains(&&*failure.oracle)
-            && failure.pass.as_deref().is_some_and(|pass| is_pass(pass, config));
-        let blame = if is_stuck { None } else { worker.blame(program, config, false)? };
-        Ok(Some(match blame {
+        Ok(Some(match blame_for(&failure, worker, program, config, Effort::Sure)? {
             Some(blame) => Self::of_wrong_ir(failure, blame),
-            None => Self { failure: by_settings(worker, program, config, failure)?, blame },
+            None => {
+                let failure = by_settings(worker, program, config, failure)?;
+                Self { failure: ask_cranelift(worker, program, config, failure)?, blame: None }
+            }
         }))
     }
 
-    /// The diagnosis of `program`, if it fails in the same way as this.
+    /// The diagnosis of `program`, if it fails in the same way as this. Wrong IR is enough for
+    /// that, unless it `runs_code`. The finer points of blame are taken over, not looked into.
     pub(crate) fn again(
         &self,
         worker: &mut Worker,
         program: &Program,
         config: &Config,
+        runs_code: bool,
     ) -> Result<Option<Self>, Error> {
         let Some(known) = &self.blame else {
-            let signature = self.failure.signature();
-            return Ok(
-                Self::of(worker, program, config)?.filter(|it| it.failure.signature() == signature)
-            );
+            return self.again_with_right_ir(worker, program, config);
         };
-        // Most candidates are cleared without any machine code.
-        let Some(blame) =
-            worker.blame(program, config, false)?.filter(|it| rewrite(it) == rewrite(known))
-        else {
+        let effort = if known.pass.is_some() { Effort::Quick } else { Effort::Sure };
+        let blame = worker.blame(program, config, effort)?;
+        let Some(mut blame) = blame.filter(|blame| rewrite(blame) == rewrite(known)) else {
             return Ok(None);
         };
-        Ok(failure_of(worker, program, config)?.map(|failure| Self::of_wrong_ir(failure, blame)))
+        let failure = if runs_code {
+            failure_of(worker, program, config)?
+        } else {
+            Some(Failure::new(&blame.oracle, &blame.objection))
+        };
+        blame.culprit.clone_from(&known.culprit);
+        Ok(failure.map(|failure| Self::of_wrong_ir(failure, blame)))
+    }
+
+    fn again_with_right_ir(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        config: &Config,
+    ) -> Result<Option<Self>, Error> {
+        let Some(mut failure) = failure_of(worker, program, config)? else { return Ok(None) };
+        if config.outside_target().is_none() {
+            failure = by_settings(worker, program, config, failure)?;
+            if self.is_in(component::CRANELIFT) {
+                failure = ask_cranelift(worker, program, config, failure)?;
+            }
+        }
+        let again = Self { failure, blame: None };
+        let is_same = again.is_like(self)
+            && (config.outside_target().is_some()
+                || blame_for(&again.failure, worker, program, config, Effort::Quick)?.is_none());
+        Ok(is_same.then_some(again))
+    }
+
+    /// Whether the two have one cause, as far as can be told.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (&self.blame, &other.blame) {
+            (Some(ours), Some(theirs)) => rewrite(ours) == rewrite(theirs),
+            (None, None) if self.is_in(component::COLLECTOR) => other.is_in(component::COLLECTOR),
+            (None, None) => self.failure.signature() == other.failure.signature(),
+            _ => false,
+        }
+    }
+
+    fn is_in(&self, component: &str) -> bool {
+        self.failure.pass.as_deref() == Some(component)
     }
 
     fn of_wrong_ir(mut failure: Failure, blame: Blame) -> Self {
@@ -120,6 +159,19 @@ fn rewrite(blame: &Blame) -> (&str, &str, Option<&str>) {
     (&blame.oracle, blame.pass.as_ref().unwrap_or(&blame.culprit), blame.kind.as_deref())
 }
 
+fn blame_for(
+    failure: &Failure,
+    worker: &mut Worker,
+    program: &Program,
+    config: &Config,
+    effort: Effort,
+) -> Result<Option<Blame>, Error> {
+    // Optimizing again would only panic or hang again.
+    let is_stuck = [oracle::PANIC, oracle::HANG].contains(&&*failure.oracle)
+        && failure.pass.as_deref().is_some_and(|pass| is_pass(pass, config));
+    if is_stuck { Ok(None) } else { worker.blame(program, config, effort) }
+}
+
 fn failure_of(
     worker: &mut Worker,
     program: &Program,
@@ -165,7 +217,19 @@ fn by_settings(
     }
     let is_inside = |place: &str| place.contains("cranelift") || place.contains("regalloc");
     let is_cranelift = failure.kind.as_deref().is_some_and(is_inside);
-    let failure = failure.in_pass(if is_cranelift { component::CRANELIFT } else { component::JIT });
+    Ok(failure.in_pass(if is_cranelift { component::CRANELIFT } else { component::JIT }))
+}
+
+/// Moves the blame from the JIT to Cranelift, if other settings of Cranelift's mend the failure.
+fn ask_cranelift(
+    worker: &mut Worker,
+    program: &Program,
+    config: &Config,
+    failure: Failure,
+) -> Result<Failure, Error> {
+    if failure.pass.as_deref() != Some(component::JIT) {
+        return Ok(failure);
+    }
     confirm_in_cranelift(failure, config, |other| {
         worker.restart();
         worker.check(program, other)

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use proofload_ir::{ConfigLine, Limits};
 use proofload_oracle::{
-    Backend, Blame, Dossier, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
+    Backend, Blame, Dossier, Effort, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub(crate) enum Job {
     /// Answered by [`Reply::Verdict`].
     Check { program: String, config: Lines },
     /// Answered by [`Reply::Blame`].
-    Blame { program: String, config: Lines, in_detail: bool },
+    Blame { program: String, config: Lines, effort: Effort },
     /// Answered by [`Reply::Dossier`], or by a [`Reply::Verdict`] that is an error.
     Dossier { program: String, failure: Failure },
     /// Answered by a [`Reply::Run`] for each run, and a [`Reply::Verdict`].

@@ -9,8 +9,8 @@ use std::process;
 use proofload_ir::Program;
 use proofload_opt::Pass;
 use proofload_oracle::{
-    Backend, Blame, Case, Checker, Config, Failure, Isolation, Outside, Recipe, Reference, Subject,
-    Tally, Target, Verdict, cpu_time_of_children,
+    Backend, Blame, Case, Checker, Config, Effort, Failure, Isolation, Outside, Recipe, Reference,
+    Subject, Tally, Target, Verdict, cpu_time_of_children,
 };
 
 use crate::Shard;
@@ -70,8 +70,8 @@ impl Server {
                 Job::Check { program, config } => {
                     Reply::Verdict(self.check(program, config).unwrap_or_else(Verdict::Error))
                 }
-                Job::Blame { program, config, in_detail } => {
-                    Reply::Blame(self.blame(program, config, in_detail))
+                Job::Blame { program, config, effort } => {
+                    Reply::Blame(self.blame(program, config, effort))
                 }
                 Job::Dossier { program, failure } => self.dossier(&program, &failure),
                 Job::Execute { program, config, backend } => Reply::Verdict(
@@ -125,10 +125,10 @@ impl Server {
         })
     }
 
-    fn blame(&mut self, text: String, config: Lines, in_detail: bool) -> Option<Blame> {
+    fn blame(&mut self, text: String, config: Lines, effort: Effort) -> Option<Blame> {
         let Loaded { subject, reference, .. } =
             Loaded::of(text, &mut self.latest, &self.checker).ok()?;
-        self.checker.blame(subject, reference.as_ref().ok()?, &read(config).ok()?, in_detail)
+        self.checker.blame(subject, reference.as_ref().ok()?, &read(config).ok()?, effort)
     }
 
     fn dossier(&self, text: &str, failure: &Failure) -> Reply {

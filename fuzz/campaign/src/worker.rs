@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use proofload_ir::Program;
 use proofload_oracle::{
-    Backend, Blame, Config, Failure, Recipe, RunReport, Tally, Totals, Verdict, oracle,
+    Backend, Blame, Config, Effort, Failure, Recipe, RunReport, Tally, Totals, Verdict, oracle,
 };
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -126,18 +126,21 @@ impl Worker {
         &mut self,
         program: &Program,
         config: &Config,
-        in_detail: bool,
+        effort: Effort,
     ) -> Result<Option<Blame>, Error> {
+        let mut program = program.clone();
+        program.forget_outcomes();
         let (program, config) = (program.to_string(), config.to_lines().into());
         let timeout = self.harness.timeout.saturating_mul(BLAME_FACTOR);
-        let answer = self.order(
-            Job::Blame { program, config, in_detail },
-            Some(timeout),
-            |reply| match reply {
-                Reply::Blame(blame) => ControlFlow::Break(blame),
-                _ => ControlFlow::Continue(()),
-            },
-        );
+        let answer =
+            self.order(
+                Job::Blame { program, config, effort },
+                Some(timeout),
+                |reply| match reply {
+                    Reply::Blame(blame) => ControlFlow::Break(blame),
+                    _ => ControlFlow::Continue(()),
+                },
+            );
         Ok(answer?.ok().flatten())
     }
 

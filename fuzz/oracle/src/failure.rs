@@ -14,6 +14,9 @@ pub mod oracle {
     pub const LIMIT: &str = "limit";
     /// Native code makes more class objects and arrays than the source does.
     pub const ALLOCATIONS: &str = "allocations";
+    /// The interpreter, run on the optimized IR, disagrees with itself on the source. This one
+    /// is sampled.
+    pub const OPTIMIZED_IR: &str = "optimized-ir";
     /// The interpreter disagrees with what the file expects.
     pub const EXPECTATION: &str = "expectation";
     /// The engine refuses a well-formed program.

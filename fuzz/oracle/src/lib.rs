@@ -26,7 +26,7 @@ mod tally;
 mod target;
 mod watch;
 
-pub use blame::{Blame, component};
+pub use blame::{Blame, Effort, component};
 pub use case::Case;
 pub use check::{Checker, Verdict};
 pub use config::{Config, ConfigError, config_line, pick};

@@ -56,9 +56,7 @@ impl Case {
     /// and does not run much longer than this one.
     pub(crate) fn successor(&self, mut program: Program, ceiling: Cost) -> Option<Self> {
         let cost = Some(Cost::of(&program)).filter(|&cost| cost < ceiling)?;
-        for run in runs_mut(&mut program) {
-            run.expectation.take_if(|expectation| expectation.exit != Exit::Limit);
-        }
+        program.forget_outcomes();
         verify_any(&program).ok()?;
         let is_believed = |fingerprint| self.runs.endless.contains(&fingerprint);
         let runs = fill_expectations(&mut program, &self.limits(), is_believed)?;

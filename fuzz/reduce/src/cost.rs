@@ -1,8 +1,8 @@
 //! What makes one program simpler than another.
 
 use proofload_ir::{
-    Attributes, Body, Control, Data, Function, Program, Scalar, ScalarType, Type, TypeList, Types,
-    Value, with_stack,
+    Attributes, Body, Control, Data, Form, Function, Program, Scalar, ScalarType, Type, TypeList,
+    Types, Value, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,7 @@ impl Cost {
     pub(crate) fn of(program: &Program) -> Self {
         let cost = Self { instructions: program.size(), ..Self::default() };
         let mut meter = Meter { cost, types: &program.types, sizes: FxHashMap::default() };
+        meter.count(usize::from(program.form == Form::Lowered));
         for line in &program.config {
             meter.count(1 + line.values.len());
         }

@@ -2,7 +2,8 @@
 
 mod command;
 mod failing;
-mod narrow;
+mod session;
+mod strategy;
 
 use std::num::NonZeroUsize;
 use std::thread;

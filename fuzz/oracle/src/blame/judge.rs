@@ -3,20 +3,20 @@
 use proofload_interp::{Execution, Interpreter};
 use proofload_ir::{Exit, Limits, Program, Run, Step};
 
+use super::Effort;
 use super::timeline::Timeline;
 use crate::reference::{Judged, is_endless};
 use crate::{Reference, difference, oracle};
 
 /// How long a run that never ends is watched. One that wrongly ends does so early.
-const ENDLESS_STEPS: u64 = 5_000;
-
-/// The steps that any run may take, besides a multiple of what the source took.
-const SPARE_STEPS: u64 = 20_000;
+const ENDLESS_STEPS: u64 = 2_000;
 
 pub(super) struct Judge<'a> {
     source: &'a Program,
     reference: &'a Reference,
     counts_objects: bool,
+    /// After so many steps, a run that should end is taken not to.
+    steps: u64,
 }
 
 pub(super) struct Objection {
@@ -25,8 +25,19 @@ pub(super) struct Objection {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(source: &'a Program, reference: &'a Reference, counts_objects: bool) -> Self {
-        Self { source, reference, counts_objects }
+    pub(super) fn new(
+        source: &'a Program,
+        reference: &'a Reference,
+        counts_objects: bool,
+        effort: Effort,
+    ) -> Self {
+        let headroom = if effort == Effort::Quick { 5 } else { 25 };
+        Self {
+            source,
+            reference,
+            counts_objects,
+            steps: headroom * (200 + reference.usage().steps),
+        }
     }
 
     /// Judges the source itself, which a pass command may have made.
@@ -81,8 +92,7 @@ impl<'a> Judge<'a> {
             interpreter.reset_globals();
             return None;
         }
-        let used = self.reference.usage().steps;
-        let steps = if is_endless(run) { ENDLESS_STEPS } else { SPARE_STEPS + 20 * used };
+        let steps = if is_endless(run) { ENDLESS_STEPS } else { self.steps };
         let limits = Limits { steps, ..self.reference.raised_limits() };
         match interpreter.run(run.callee, &run.args, &limits) {
             Ok(execution) => self.compare(run, judged, &execution),

@@ -53,6 +53,19 @@ pub struct Blame {
     pub diff: String,
     /// Every rewrite that was made, as a pattern, if details were asked for.
     pub rewrites: Vec<String>,
+    /// The text of the program as that pass found it, if details were asked for.
+    pub input: String,
+}
+
+/// How far blame goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Effort {
+    /// To the rewrite with which the IR goes wrong, without asking whether its pass was misled.
+    Quick,
+    /// To the culprit.
+    Sure,
+    /// To the culprit, with all that a report shows.
+    Detailed,
 }
 
 impl Checker {
@@ -63,12 +76,12 @@ impl Checker {
         subject: &Subject,
         reference: &Reference,
         config: &Config,
-        in_detail: bool,
+        effort: Effort,
     ) -> Option<Blame> {
         let transformed = self.transform(subject, config).ok()?;
         let (source, subject) = (subject, transformed.as_ref().unwrap_or(subject));
-        let judge = Judge::new(subject, reference, config.outside_pass.is_none());
-        let inquiry = Inquiry { checker: self, subject, config, judge, in_detail };
+        let judge = Judge::new(subject, reference, config.outside_pass.is_none(), effort);
+        let inquiry = Inquiry { checker: self, subject, config, judge, effort };
         let blame = || {
             let by_command = transformed.as_ref().and_then(|_| inquiry.blame_command(source));
             by_command.or_else(|| inquiry.blame_optimizer())
@@ -82,14 +95,14 @@ struct Inquiry<'a> {
     subject: &'a Subject,
     config: &'a Config,
     judge: Judge<'a>,
-    in_detail: bool,
+    effort: Effort,
 }
 
 impl Inquiry<'_> {
     fn blame_command(&self, source: &Subject) -> Option<Blame> {
         let objection = self.judge.objects_to_source()?;
         let mut blame = Blame::new(objection, self.config.outside_pass.as_deref()?);
-        if self.in_detail {
+        if self.effort == Effort::Detailed {
             let bare = |subject: &Subject| {
                 subject
                     .definitions()
@@ -128,11 +141,12 @@ impl Inquiry<'_> {
             Blame::new(objection, if is_misled { component::INFERENCE } else { change.pass });
         blame.pass = Some(change.pass.into());
         blame.kind = self.guilty_rewrite(change, position).and_then(|rewrite| rewrite.kind.clone());
-        if self.in_detail {
+        if self.effort == Effort::Detailed {
             let text =
                 |function| format!("{}\n", timeline.worlds[change.world].program.display(function));
             blame.diff = diff(&text(&change.before), &text(&change.after));
             let rewrites = timeline.changes.iter().flat_map(|change| &change.rewrites);
+            blame.input = timeline.input_of(position, self.subject).to_string();
             blame.rewrites = rewrites.map(ToString::to_string).collect();
         }
         blame
@@ -175,7 +189,8 @@ impl Inquiry<'_> {
     }
 
     fn is_mended_by(&self, adjust: impl FnOnce(&mut Options)) -> bool {
-        self.judge.objects_to_result(&self.record(Worlds::Afresh, adjust)).is_none()
+        self.effort != Effort::Quick
+            && self.judge.objects_to_result(&self.record(Worlds::Afresh, adjust)).is_none()
     }
 
     fn record(&self, worlds: Worlds, adjust: impl FnOnce(&mut Options)) -> Timeline {

@@ -74,7 +74,8 @@ impl Timeline {
     }
 
     fn close_world(&mut self, optimizer: &Optimizer, results: BTreeMap<FuncId, Arc<Function>>) {
-        self.worlds.push(World { program: optimizer.program().clone(), results });
+        let program = Program { steps: Vec::new(), ..optimizer.program().clone() };
+        self.worlds.push(World { program, results });
     }
 
     /// Optimizes `root` and all that its optimized body reaches.
@@ -105,6 +106,17 @@ impl Timeline {
             programs[change.world].funcs[change.func] = change.after.clone();
         }
         programs
+    }
+
+    /// The world of the change at `position` as it is just before, with the runs of that world.
+    pub(super) fn input_of(&self, position: usize, source: &Program) -> Program {
+        let change = &self.changes[position];
+        let mut program = self.after(position).swap_remove(change.world);
+        program.funcs[change.func] = change.before.clone();
+        let mut worlds = source.steps.split(|step| matches!(step, Step::Redefine(..)));
+        program.steps = worlds.nth(change.world).unwrap_or_default().to_vec();
+        program.forget_outcomes();
+        program
     }
 
     /// The functions of each world as the JIT would get them.

@@ -9,7 +9,7 @@ use proofload_ir::{Exit, Step};
 use super::Evidence;
 use crate::{Failure, difference};
 
-pub(super) const NAME: &str = "optimized-ir";
+pub(super) const NAME: &str = crate::oracle::OPTIMIZED_IR;
 
 pub(super) fn check(evidence: &Evidence) -> Result<(), Failure> {
     let (source, optimized) = (evidence.subject, evidence.optimized());

@@ -5,6 +5,7 @@ mod flow;
 mod inline;
 mod items;
 mod literals;
+mod lowered;
 mod members;
 mod names;
 mod signatures;
@@ -44,6 +45,7 @@ pub(crate) const DROPS: &[Edit] =
 /// Edits that change a program's shape, and take away a little each.
 pub(crate) const RESHAPES: &[Edit] = &[
     items::adopt_redefinitions,
+    lowered::raise,
     |draft| draft.each(values::forward_equal),
     |draft| draft.each(values::forward_incoming),
     |draft| draft.each(values::remove_insts),

@@ -114,7 +114,9 @@ impl Scopes {
         let mut open = self.0[block].clone();
         for inst in body[block].insts.iter().map(|&inst| &body[inst]) {
             match inst.op {
-                Op::Begin(..) => open.extend(inst.result().filter(|&it| body.ty(it) == Type::TOKEN)),
+                Op::Begin(..) => {
+                    open.extend(inst.result().filter(|&it| body.ty(it) == Type::TOKEN))
+                }
                 Op::End | Op::Abort => open.retain(|&token| token != inst.args[0]),
                 _ => {}
             }

@@ -1,0 +1,192 @@
+//! The state of one reduction under the oracles.
+
+use proofload_ir::Program;
+use proofload_oracle::{Blame, Config, Effort, config_line, oracle};
+use proofload_reduce::{Reduction, Test, reduce_config};
+
+use super::{Examined, Reduced, Reducer, Stop, first_found};
+use crate::diagnosis::Diagnosis;
+use crate::{Error, Finding, Harness, Worker};
+
+pub(super) struct Session<'a, 'r> {
+    reducer: &'a mut Reducer<'r>,
+    workers: Vec<Worker>,
+    /// The original, and each best case after it.
+    history: Vec<(Program, Diagnosis)>,
+    /// The diagnosis of the last candidate that failed.
+    latest: Diagnosis,
+    tests: u64,
+    /// Whether a candidate whose IR is wrong must also fail as machine code.
+    pub(super) runs_code: bool,
+    /// While something other than the best case is reduced, the `config` key that it must keep.
+    trial: Option<&'static str>,
+}
+
+/// [`reduce_config`], or the reducer of whole programs.
+pub(super) type Search<S> = fn(&Program, &mut S) -> Reduction<Stop>;
+
+impl<'a, 'r> Session<'a, 'r> {
+    pub(super) fn new(
+        reducer: &'a mut Reducer<'r>,
+        examined: Examined,
+        runs_code: bool,
+    ) -> Result<Self, Error> {
+        let Examined { program, diagnosis, harness } = examined;
+        let workers = (0..reducer.jobs.get()).map(|_| harness.worker()).collect();
+        let (latest, history) = (diagnosis.clone(), vec![(program, diagnosis)]);
+        let mut session =
+            Self { reducer, workers, history, latest, tests: 0, runs_code, trial: None };
+        session.keep_best().map(|()| session)
+    }
+
+    pub(super) fn best(&self) -> &Program {
+        &self.history[self.history.len() - 1].0
+    }
+
+    pub(super) fn diagnosis(&self) -> &Diagnosis {
+        &self.history[self.history.len() - 1].1
+    }
+
+    pub(super) fn apply(&mut self, search: Search<Self>) -> Result<(), Stop> {
+        search(&self.best().clone(), self).stopped.map_or(Ok(()), Err)
+    }
+
+    /// Makes `program` the best case, if it fails.
+    pub(super) fn adopt(&mut self, program: &Program) -> Result<bool, Stop> {
+        let fails = self.first_failing(&[program])?.is_some();
+        if fails {
+            self.improved(program, self.tests)?;
+        }
+        Ok(fails)
+    }
+
+    /// What `search` makes of `program`, if that fails, without dropping its `config` line for
+    /// `key`. The best case stays as it is.
+    pub(super) fn try_out(
+        &mut self,
+        program: &Program,
+        key: &'static str,
+        search: Search<Self>,
+    ) -> Result<Option<Program>, Stop> {
+        if self.first_failing(&[program])?.is_none() {
+            return Ok(None);
+        }
+        self.trial = Some(key);
+        let Reduction { program, stopped, .. } = search(program, self);
+        self.trial = None;
+        stopped.map_or(Ok(Some(program)), Err)
+    }
+
+    /// Goes back to a best case that fails in a fresh worker with the usual limits, and says
+    /// whether that is another than the last.
+    pub(super) fn replay(&mut self, harness: &Harness) -> Result<bool, Error> {
+        let cases = self.history.len();
+        while let Some((program, known)) = self.history.last_mut() {
+            // Machine code may get away with what the interpreter objects to.
+            let stricter =
+                known.blame.as_ref().map(|_| Some(config_line("oracles", [oracle::OPTIMIZED_IR])));
+            for extra in [None].into_iter().chain(stricter) {
+                let Ok(config) = &Config::from_lines(&[&program.config, extra.as_slice()].concat())
+                else {
+                    continue;
+                };
+                let diagnosis = Diagnosis::of(&mut harness.worker(), program, config)?;
+                if let Some(diagnosis) = diagnosis.filter(|it| it.is_like(known)) {
+                    (program.config, *known) = (config.to_lines(), diagnosis);
+                    return Ok(self.history.len() < cases);
+                }
+            }
+            self.history.truncate(self.history.len() * 2 / 3);
+        }
+        Err(Error::Flaky)
+    }
+
+    /// Searches the gate for a smallest set of rewrites that fails, and shows the guilty one.
+    pub(super) fn explain(&mut self) -> Result<Vec<String>, Stop> {
+        let mut program = self.best().clone();
+        let Some(mut blame) = self.blame_in_detail(&program)? else { return Ok(Vec::new()) };
+        program.config.push(config_line("only", &blame.rewrites));
+        let mut notes = Vec::new();
+        if !blame.rewrites.is_empty()
+            && let Some(least) = self.try_out(&program, "only", reduce_config)?
+        {
+            let only = least.config.iter().filter(|line| line.key == "only");
+            notes.extend(only.map(|line| format!("rewrites needed: {}", line.values.join(" "))));
+            blame = self.blame_in_detail(&least)?.unwrap_or(blame);
+        }
+        if !blame.diff.is_empty() {
+            let pass = blame.pass.unwrap_or(blame.culprit);
+            notes.insert(0, format!("before and after `{pass}`:\n{}\n", blame.diff));
+        }
+        Ok(notes)
+    }
+
+    pub(super) fn blame_in_detail(&mut self, program: &Program) -> Result<Option<Blame>, Error> {
+        match Config::from_lines(&program.config) {
+            Ok(config) if self.diagnosis().blame.is_some() => {
+                self.workers[0].blame(program, &config, Effort::Detailed)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn reduced(&self, details: Vec<String>, finished: bool) -> Reduced {
+        let (program, before, tests) = (self.best().clone(), self.history[0].0.size(), self.tests);
+        let mut finding = Finding::new(self.diagnosis().failure.clone(), program.to_string());
+        finding.notes = details;
+        finding.notes.extend(self.diagnosis().verdict());
+        let state = if finished { "" } else { ", and not to the end" };
+        finding
+            .notes
+            .push(format!("reduced: from {before} instructions to {}{state}", program.size()));
+        Reduced { program, finding: Some(finding), before, tests, finished }
+    }
+
+    fn keep_best(&mut self) -> Result<(), Error> {
+        if self.reducer.keep.is_none() {
+            Ok(())
+        } else {
+            self.reducer.keep(&self.reduced(Vec::new(), false))
+        }
+    }
+}
+
+impl Test for Session<'_, '_> {
+    type Stop = Stop;
+
+    fn first_failing(&mut self, candidates: &[&Program]) -> Result<Option<usize>, Stop> {
+        self.reducer.go_on()?;
+        let ((best, known), runs_code) = (&self.history[self.history.len() - 1], self.runs_code);
+        let has = |program: &Program, key| program.config.iter().any(|line| line.key == key);
+        // Without its list of passes a case would be shorter, and would say less.
+        let pinned = self.trial.or(has(best, "passes").then_some("passes"));
+        let found =
+            first_found(
+                &mut self.workers,
+                candidates,
+                |worker, candidate| match Config::from_lines(&candidate.config) {
+                    Ok(config) if pinned.is_none_or(|key| has(candidate, key)) => {
+                        Ok(known.again(worker, candidate, &config, runs_code)?)
+                    }
+                    _ => Ok(None),
+                },
+            )?;
+        self.tests += found.as_ref().map_or(candidates.len(), |(position, _)| position + 1) as u64;
+        Ok(found.map(|(position, diagnosis)| {
+            self.latest = diagnosis;
+            position
+        }))
+    }
+
+    fn width(&self) -> usize {
+        self.workers.len()
+    }
+
+    fn improved(&mut self, best: &Program, _: u64) -> Result<(), Stop> {
+        if self.trial.is_none() {
+            self.history.push((best.clone(), self.latest.clone()));
+            self.keep_best()?;
+        }
+        Ok(())
+    }
+}
