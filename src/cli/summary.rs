@@ -8,6 +8,7 @@ use proofload_oracle::{Outside, SAMPLED, Tally, Totals};
 use super::output::{indent, percent, thousands};
 
 const WIDTH: usize = 100;
+const MOST_NAMED: usize = 24;
 
 /// What was covered, then the findings, so that those stay on the screen.
 pub(super) fn print(summary: &Summary, outside: Option<&Outside>) {
@@ -63,7 +64,7 @@ pub(super) fn coverage(tally: &Tally) {
     };
     section("features, % of cases made/run", features.clone().map(feature));
     let never_ran = |name: &&str| tally.features_run.get(*name).is_none_or(|&count| count == 0);
-    section("never ran", features.filter(never_ran).map(String::from));
+    section("never ran", first_few(features.filter(never_ran).map(String::from)));
     if tally.rewrites.is_empty() && tally.oracles.is_empty() {
         // Only an outside compiler has run.
         return say!("");
@@ -74,11 +75,18 @@ pub(super) fn coverage(tally: &Tally) {
         format!("{name} {}", thousands(count))
     };
     section("rewrites by pass (--json has each rule)", PASSES.iter().map(|it| pass(it.name())));
-    section("never fired", tally.never_fired());
+    section("never fired", first_few(tally.never_fired()));
 
     let oracle = |name: &str| format!("{name} {}", share(tally.oracles.get(name)));
     section("sampled oracles, % of cases", SAMPLED.iter().map(|it| oracle(it.name)));
     say!("");
+}
+
+/// A short campaign misses most things, and naming them all would bury its findings.
+fn first_few(names: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    let mut names: Vec<_> = names.collect();
+    let rest = names.split_off(names.len().min(MOST_NAMED));
+    names.into_iter().chain((!rest.is_empty()).then(|| format!("and {} more", rest.len())))
 }
 
 /// A heading and its items, filled into lines. With no items there is nothing.
