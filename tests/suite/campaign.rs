@@ -16,7 +16,7 @@ pub(crate) const PLANTED: &str =
 #[test]
 fn a_clean_campaign_says_so_and_leaves_nothing() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.run("fuzz --cases 40").exits(0).complains("--seed ");
+    let ran = sandbox.run("fuzz --cases 40 --seed 4").exits(0).complains("--seed 4");
     ran.prints("40 cases").prints("no findings");
     assert!(!sandbox.path("findings").exists());
 }

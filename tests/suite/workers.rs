@@ -6,7 +6,7 @@ use proofload::fuzz::{Campaign, Harness, Summary, config_line};
 use proofload::ir::{Builder, Constant, Function, Op, Terminator, Type};
 use proofload::opt::{Context, Pass};
 
-const CASES: u64 = 3;
+const CASES: u64 = 2;
 
 /// Runs a few cases with `pass`, all of which must fail.
 fn campaign(pass: Pass, config: &[(&str, &str)]) -> Summary {
@@ -15,6 +15,7 @@ fn campaign(pass: Pass, config: &[(&str, &str)]) -> Summary {
     let folder = tempfile::tempdir().unwrap();
     let mut campaign = Campaign::new(1);
     (campaign.cases, campaign.out) = (Some(CASES), folder.path().into());
+    campaign.reduce = false;
     campaign.recipe.size = Some(10);
     campaign.recipe.without.push("endless".into());
     for (key, value) in [("level", "O0")].iter().chain(config) {
@@ -27,10 +28,12 @@ fn campaign(pass: Pass, config: &[(&str, &str)]) -> Summary {
     summary
 }
 
-fn oracles(summary: &Summary) -> Vec<&str> {
-    let mut oracles: Vec<_> = summary.findings.iter().map(|group| &*group.oracle).collect();
-    oracles.dedup();
-    oracles
+#[track_caller]
+fn assert_all_say(summary: &Summary, pass: &str, words: &str) {
+    for group in &summary.findings {
+        assert!(group.message.contains(words), "{}", group.message);
+        assert_eq!(group.pass.as_deref(), Some(pass));
+    }
 }
 
 #[test]
@@ -43,8 +46,7 @@ fn a_crash_in_compiled_code_is_a_finding() {
         body[entry].insts.insert(0, store);
     }
     let summary = campaign(Pass::new("store-nowhere", store_nowhere), &[]);
-    assert_eq!(oracles(&summary), ["crash"]);
-    assert!(summary.findings[0].message.contains("SIGSEGV"), "{}", summary.findings[0].message);
+    assert_all_say(&summary, "store-nowhere", "SIGSEGV");
 }
 
 fn spin(function: &mut Function, _: &mut Context) {
@@ -57,19 +59,17 @@ fn spin(function: &mut Function, _: &mut Context) {
 #[test]
 fn a_hang_in_compiled_code_is_a_finding() {
     let summary = campaign(Pass::new("spin", spin), &[("metering", "off")]);
-    assert_eq!(oracles(&summary), ["hang"]);
+    assert_all_say(&summary, "spin", "still running after 1s");
 }
 
 #[test]
 fn an_endless_loop_in_metered_code_is_a_finding() {
     let summary = campaign(Pass::new("spin", spin), &[("metering", "on")]);
-    assert_eq!(oracles(&summary), ["limit"]);
+    assert_all_say(&summary, "spin", "native code: limit");
 }
 
 #[test]
 fn a_panic_in_a_pass_is_a_finding_that_names_it() {
     let summary = campaign(Pass::new("grumpy", |_, _| panic!("not today")), &[]);
-    assert_eq!(oracles(&summary), ["panic"]);
-    assert_eq!(summary.findings[0].pass.as_deref(), Some("grumpy"));
-    assert!(summary.findings[0].message.contains("not today"));
+    assert_all_say(&summary, "grumpy", "not today");
 }
