@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 
 use super::frontiers::Frontiers;
 
+/// How far up the dominator tree to look for the region of a variable.
+const MAX_CLIMB: usize = 64;
+
 /// Turns variables into values. It holds for as long as no edge changes its target.
 pub(crate) struct Ssa {
     pub(crate) cfg: Cfg,
@@ -36,6 +39,8 @@ pub(crate) struct Variable<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
+    /// No write at all, or none within the region.
+    Initial,
     Value(Value),
     Join(usize),
 }
@@ -59,6 +64,7 @@ enum Reaching {
 /// Where one variable gets its value from, throughout the body.
 struct Web<'a> {
     ssa: &'a Ssa,
+    initial: Value,
     /// In preorder.
     joins: Vec<Join>,
     /// From each position of the preorder on, the source at the end of a block.
@@ -85,25 +91,33 @@ impl Ssa {
         if variable.reads.is_empty() {
             return Vec::new();
         }
-        let writers = variable.writes.iter().map(|&(block, _)| block);
-        let floor = self.floor(variable);
-        let joins = self.frontiers.iterated(&self.dominators, writers, floor);
-        let mut web = Web::new(self, variable, joins);
-        let sources: Vec<_> = variable.reads.iter().map(|&block| web.at_start(block)).collect();
-        web.connect(&sources);
-        web.propagate();
-        web.add_params(body, variable);
-        sources.into_iter().map(|source| web.value(source)).collect()
+        // Most variables are written before they are read within a small region, and then no join
+        // outside it matters. In a deep nest of loops there would be one at every level.
+        let mut floor = self.region(variable).map_or(0, |root| self.dominators.depth(root));
+        loop {
+            let writers = variable.writes.iter().map(|&(block, _)| block);
+            let joins = self.frontiers.iterated(&self.dominators, writers, floor);
+            let mut web = Web::new(self, variable, joins);
+            let sources: Vec<_> = variable.reads.iter().map(|&block| web.at_start(block)).collect();
+            web.connect(&sources);
+            if floor == 0 || !web.reads_initial(&sources) {
+                web.propagate();
+                web.add_params(body, variable);
+                return sources.into_iter().map(|source| web.value(source)).collect();
+            }
+            floor = 0;
+        }
     }
 
-    /// The depth of a write that comes before every read, above which no join matters; or else 0.
-    fn floor(&self, variable: &Variable) -> u32 {
-        let writers = variable.writes.iter().map(|&(block, _)| block);
-        let precedes = |first, read| first != read && self.dominators.dominates(first, read);
-        writers
-            .min_by_key(|&block| self.subtree[block].start)
-            .filter(|&first| variable.reads.iter().all(|&read| precedes(first, read)))
-            .map_or(0, |first| self.dominators.depth(first))
+    /// The deepest block that dominates every write and comes before every read, if it is near.
+    fn region(&self, variable: &Variable) -> Option<Block> {
+        let parent = |&block: &Block| self.dominators.parent(block);
+        let before_reads = variable.reads.iter().map(|read| parent(read).unwrap_or(*read));
+        let blocks = variable.writes.iter().map(|&(block, _)| block).chain(before_reads);
+        let position = |&block: &Block| self.subtree[block].start;
+        let (first, last) = (blocks.clone().min_by_key(position)?, blocks.max_by_key(position)?);
+        let mut above = std::iter::successors(Some(first), parent).take(MAX_CLIMB);
+        above.find(|&root| self.dominators.dominates(root, last))
     }
 }
 
@@ -116,7 +130,7 @@ impl<'a> Web<'a> {
         // The sort is stable, so a block's write comes after its join.
         points.sort_by_key(|&(block, _)| ssa.subtree[block].start);
 
-        let mut timeline = vec![(0, Source::Value(variable.initial))];
+        let mut timeline = vec![(0, Source::Initial)];
         // For each open subtree, where it ends and what holds again from there.
         let mut open = Vec::<(u32, Source)>::new();
         for (block, source) in points {
@@ -133,7 +147,12 @@ impl<'a> Web<'a> {
             users: SmallVec::new(),
             reached_by: Reaching::None,
         };
-        Self { ssa, joins: joins.into_iter().map(join).collect(), timeline }
+        Self {
+            ssa,
+            initial: variable.initial,
+            joins: joins.into_iter().map(join).collect(),
+            timeline,
+        }
     }
 
     fn at_end(&self, block: Block) -> Source {
@@ -146,7 +165,7 @@ impl<'a> Web<'a> {
         match self.joins.binary_search_by_key(&position(block), |join| position(join.block)) {
             Ok(index) => Source::Join(index),
             Err(_) => {
-                self.ssa.dominators.parent(block).map_or(self.timeline[0].1, |up| self.at_end(up))
+                self.ssa.dominators.parent(block).map_or(Source::Initial, |up| self.at_end(up))
             }
         }
     }
@@ -161,15 +180,20 @@ impl<'a> Web<'a> {
             for pred in self.ssa.cfg.preds(self.joins[index].block) {
                 let input = self.at_end(pred.block);
                 self.joins[index].inputs.push(input);
-                match input {
-                    Source::Value(value) => _ = self.joins[index].receive(Reaching::One(value)),
-                    Source::Join(from) => {
-                        self.joins[from].users.push(index);
-                        pending.push(from);
-                    }
+                if let Some(from) = input.join() {
+                    self.joins[from].users.push(index);
+                    pending.push(from);
+                } else {
+                    let value = self.value(input);
+                    self.joins[index].receive(Reaching::One(value));
                 }
             }
         }
+    }
+
+    fn reads_initial(&self, wanted: &[Source]) -> bool {
+        let inputs = self.joins.iter().flat_map(|join| &join.inputs);
+        inputs.chain(wanted).any(|&source| source == Source::Initial)
     }
 
     /// Passes what reaches each join on to the joins that it feeds.
@@ -208,6 +232,7 @@ impl<'a> Web<'a> {
 
     fn value(&self, source: Source) -> Value {
         match source {
+            Source::Initial => self.initial,
             Source::Value(value) => value,
             Source::Join(index) => match self.joins[index].reached_by {
                 Reaching::One(value) => value,
