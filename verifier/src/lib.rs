@@ -1,8 +1,9 @@
 //! The static judges of Proofload IR.
 //!
 //! [`verify`] and its relatives say whether a program is well-formed; the list of what that means
-//! opens [`wellformed`].
+//! opens [`wellformed`]. [`smt`] says whether two functions do the same.
 
+pub mod smt;
 pub mod wellformed;
 
 pub use wellformed::{

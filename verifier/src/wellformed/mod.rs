@@ -145,6 +145,11 @@ pub fn verify_redefinition(
     all_clear(steps::check_redefinition(types, Item::Step(program.steps.len()), id, function).err())
 }
 
+/// Whether a well-formed type is plain data.
+pub(crate) fn is_plain(program: &Program, ty: proofload_ir::Type) -> bool {
+    TypeChecker::new(program, program.form).check_plain(ty).is_ok()
+}
+
 fn all_clear(found: impl IntoIterator<Item = Diagnostic>) -> Result<(), Vec<Diagnostic>> {
     let found = Vec::from_iter(found);
     if found.is_empty() { Ok(()) } else { Err(found) }
