@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use proofload_campaign::{Campaign, Shard, Summary, known_signatures};
+use proofload_oracle::{config_line, proof};
 
 use super::flags::{self, GeneratorFlags};
 use super::output::thousands;
@@ -57,6 +58,9 @@ pub(super) struct Args {
     /// The CPU time after which one case is a hang
     #[arg(long, default_value = "10s", value_parser = flags::duration)]
     timeout: Duration,
+    /// Also have Z3 validate each pass, for all inputs
+    #[arg(long)]
+    prove: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -92,6 +96,10 @@ impl Args {
         let mut campaign = Campaign::new(self.seed.unwrap_or_else(flags::fresh_seed));
         campaign.recipe = self.generator.recipe()?;
         self.engine.lines()?.into_iter().for_each(|line| campaign.recipe.pin(line));
+        if self.prove {
+            proof::Validator::new(proof::Options::default())?;
+            campaign.recipe.pin(config_line("oracles", ["solver"]));
+        }
         campaign.shard = self.shard.unwrap_or_default();
         campaign.cases = self.cases;
         campaign.time = self.time.or(self.cases.is_none().then_some(DEFAULT_TIME));

@@ -13,6 +13,7 @@ mod generate;
 mod input;
 mod interrupt;
 mod opt;
+mod prove;
 mod reduce;
 mod report;
 mod run;
@@ -57,6 +58,8 @@ enum Command {
     Run(run::Args),
     /// Print a file's optimized IR
     Opt(opt::Args),
+    /// Prove with Z3 that two files, each pass on a file, or the peephole rules change nothing
+    Prove(prove::Args),
     /// Print a file as a program for another compiler
     Export(export::Args),
     /// Shrink a failing program to a few lines, and say who is to blame
@@ -105,6 +108,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Verify(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Opt(args) => args.run(),
+        Command::Prove(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Reduce(args) => args.run(),
         Command::Faults(args) => args.run(),

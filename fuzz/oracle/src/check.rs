@@ -6,7 +6,7 @@ use proofload_opt::{Observer, Optimizer, Pass};
 use serde::{Deserialize, Serialize};
 
 use crate::native::Comparison;
-use crate::sampled::Evidence;
+use crate::sampled::{Evidence, solver};
 use crate::target::Compilers;
 use crate::watch::enter;
 use crate::{Config, Failure, Isolation, Outside, Reference, Subject, Watch};
@@ -80,6 +80,9 @@ impl Checker {
             return self.compilers.check(target, program, reference, config.aim);
         }
         Comparison { checker: self, program, reference, config }.run(watch)?;
+        if let Some(why) = solver::lack(config) {
+            return Err(Verdict::Skipped(why.to_string()));
+        }
         let evidence = Evidence { checker: self, subject: program, reference, config };
         for oracle in &config.oracles {
             enter(oracle.name);

@@ -259,7 +259,8 @@ impl Config {
             let mut plain = Self::default();
             plain.engine.optimizer.level = level;
             let mut stressed = plain.clone();
-            (plain.engine.codegen.verify, plain.oracles) = (true, SAMPLED.into());
+            plain.engine.codegen.verify = true;
+            plain.oracles.extend(SAMPLED.iter().filter(|oracle| oracle.percent > 0));
             stressed.engine.collector = Collector::Stress;
             for config in [plain, stressed] {
                 let config = config.with_lines(lines)?;

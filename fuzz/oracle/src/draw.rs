@@ -18,7 +18,7 @@ impl Config {
 
     fn draw_from(u: &mut Unstructured) -> Result<Self> {
         let mut config = Self::default();
-        for &oracle in SAMPLED {
+        for &oracle in SAMPLED.iter().filter(|oracle| oracle.percent > 0) {
             if chance(u, oracle.percent)? {
                 config.oracles.push(oracle);
             }

@@ -18,6 +18,7 @@ mod native;
 mod optimized_file;
 mod outside;
 mod panics;
+pub mod proof;
 mod recipe;
 mod reference;
 mod sampled;

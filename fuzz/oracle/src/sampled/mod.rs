@@ -6,6 +6,7 @@ mod closure;
 mod entry_points;
 mod optimized;
 mod round_trip;
+pub(crate) mod solver;
 mod worlds;
 
 use proofload_ir::Program;
@@ -13,7 +14,7 @@ use proofload_opt::Optimizer;
 
 use crate::{Checker, Config, Failure, Reference, Subject, optimized_file};
 
-/// The sampled oracles. `check` runs them all.
+/// The sampled oracles. `check` runs all that a campaign may draw.
 pub const SAMPLED: &[Sampled] = &[
     Sampled { name: round_trip::NAME, percent: 5, run: round_trip::check },
     Sampled { name: optimized::NAME, percent: 20, run: optimized::check },
@@ -21,6 +22,7 @@ pub const SAMPLED: &[Sampled] = &[
     Sampled { name: entry_points::NAME, percent: 2, run: entry_points::check },
     Sampled { name: cache::NAME, percent: 2, run: cache::check },
     Sampled { name: worlds::NAME, percent: 8, run: worlds::check },
+    Sampled { name: solver::NAME, percent: 0, run: solver::check },
 ];
 
 /// An oracle that runs where a config names it. Two with one name are the same.

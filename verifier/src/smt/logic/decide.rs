@@ -6,7 +6,7 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::excerpt::{Excerpt, is_logic};
-use super::samples::{SAMPLES, Sampler};
+use super::samples::{self, Sampler};
 use super::smtlib::{Precision, Script, Wish, script};
 use super::sweep::Behaviours;
 use super::{Model, Term, Terms};
@@ -220,7 +220,7 @@ impl Decider<'_> {
 fn break_by_sampling(terms: &Terms, claims: &[Claim], seen: &mut Behaviours) -> Option<Model> {
     let cone = Claim::cone(terms, claims);
     let sampler = Sampler::new(terms, cone.iter().copied());
-    (0..SAMPLES).find_map(|number| {
+    (0..samples::count(&cone)).find_map(|number| {
         let (model, values) = sampler.sample(terms, &cone, number);
         seen.record(&cone, &values);
         claims.iter().any(|claim| claim.is_broken(|term| values[term])).then_some(model)

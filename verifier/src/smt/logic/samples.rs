@@ -6,8 +6,11 @@ use super::arithmetic::float;
 use super::model::{Values, hash};
 use super::{Meaning, Model, Operator, Term, Terms};
 
-/// How many inputs are tried.
-pub(super) const SAMPLES: u64 = 32;
+/// How many inputs are tried at least, and at most.
+const SAMPLES: u64 = 32;
+const MAX_SAMPLES: u64 = 512;
+/// How many terms may be evaluated for the samples beyond the least number.
+const SAMPLING_WORK: u64 = 50_000;
 
 const SPECIAL_FLOATS: [f64; 8] =
     [0.0, -0.0, 1.0, -1.5, 1e30, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
@@ -23,8 +26,8 @@ impl Sampler {
         Self { constants: constants.filter(|constant| constant.ty() != ScalarType::Bool).collect() }
     }
 
-    /// The input with this number, and the values of `cone` under it. Most early ones are tame,
-    /// so that they get past checked arithmetic and through loops.
+    /// The input with this number, and the values of `cone` under it. One in four is tame,
+    /// so that it gets past checked arithmetic and through loops.
     pub(super) fn sample(&self, terms: &Terms, cone: &[Term], number: u64) -> (Model, Values) {
         Model::build(terms, cone, |term, point| {
             let (dice, ty) = (hash(number, point), terms[term].sort.carrier());
@@ -33,7 +36,7 @@ impl Sampler {
                 Meaning::Identity(_) | Meaning::Probe(_) => dice % 2,
                 Meaning::Tag(_) => dice % 3,
                 Meaning::Length(_) => 8 - (dice % 9) * (dice >> 63),
-                _ if number < SAMPLES / 4 && ty.is_int() => dice % (number + 1),
+                _ if number.is_multiple_of(4) && ty.is_int() => dice % (number / 4 % 8 + 1),
                 _ => self.draw(ty, dice),
             }
         })
@@ -56,6 +59,11 @@ impl Sampler {
         };
         scalar.bits()
     }
+}
+
+/// How many inputs `cone` is worth.
+pub(super) fn count(cone: &[Term]) -> u64 {
+    (SAMPLING_WORK / cone.len() as u64).clamp(SAMPLES, MAX_SAMPLES)
 }
 
 /// Whether `term` is a value of an unknown function that a model must give.
