@@ -180,6 +180,22 @@ faults! {
         "The references in an object or frame on the stack are not followed.";
 
     // Wrong on so few inputs that only the solver finds them.
+    ItofRoundsTwice "itof-rounds-twice" in "peephole":
+        "An i64 is converted to f32 by way of f64, and so rounded twice.";
+    WideEqualitySkipsPart "wide-equality-skips-part" in "peephole":
+        "A wide constant is compared 16 bits at a time, and one part is left out.";
+    WideOrderSignedLowHalf "wide-order-signed-low-half" in "peephole":
+        "A wide constant is compared by halves, and the low half as signed.";
+}
+
+impl Fault {
+    /// Whether it is wrong on so few inputs that it takes the solver to find it.
+    pub fn is_prove_only(self) -> bool {
+        matches!(
+            self,
+            Self::ItofRoundsTwice | Self::WideEqualitySkipsPart | Self::WideOrderSignedLowHalf
+        )
+    }
 }
 
 /// A set of planted faults.

@@ -16,7 +16,7 @@ pub(crate) fn trials() -> impl Iterator<Item = Trial> {
         let test = || rule.types().iter().try_for_each(|scalars| check(rule, scalars));
         Trial::test(format!("rules/{}", rule.name()), test)
     });
-    let wrong = Rule::planted().map(|(fault, rule)| {
+    let wrong = Rule::planted().filter(|(fault, _)| !fault.is_prove_only()).map(|(fault, rule)| {
         Trial::test(format!("rules/planted/{fault}"), || {
             let refuted = |scalars: &&_| Pair::new(rule, scalars).compare().is_err();
             rule.types().iter().any(refuted).then_some(()).ok_or("no input refutes it".into())

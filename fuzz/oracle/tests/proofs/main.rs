@@ -1,6 +1,7 @@
 //! The prover's tests, which need the feature `z3`.
 
 mod encoder;
+mod rules;
 mod verdicts;
 
 use std::path::Path;

@@ -9,7 +9,7 @@ use super::excerpt::{Excerpt, is_logic};
 use super::samples::{self, Sampler};
 use super::smtlib::{Precision, Script, Wish, script};
 use super::sweep::Behaviours;
-use super::{Model, Term, Terms};
+use super::{Model, Term, Terms, cases};
 use crate::smt::{Answer, Options, Query, Solver};
 
 /// Scripts up to this length have their answers kept, and so many of them.
@@ -100,7 +100,11 @@ impl Decider<'_> {
         if swept.is_empty() || self.holds_in_outline(terms, &swept) {
             return Decision::Holds;
         }
-        match self.decide_exactly(terms, &swept, self.options.time) {
+        let decision = match self.decide_exactly(terms, &swept) {
+            Decision::Unknown => self.decide_by_cases(terms, &swept),
+            decision => decision,
+        };
+        match decision {
             Decision::Broken(model) => Decision::Broken(shrink(terms, &claims, model)),
             decision => decision,
         }
@@ -115,7 +119,7 @@ impl Decider<'_> {
         if break_by_sampling(terms, &claims, &mut Behaviours::default()).is_some() {
             return Some(true);
         }
-        match self.decide_exactly(terms, &claims, self.options.time) {
+        match self.decide_exactly(terms, &claims) {
             Decision::Holds => Some(false),
             Decision::Broken(_) => Some(true),
             Decision::Unknown => None,
@@ -151,11 +155,18 @@ impl Decider<'_> {
         })
     }
 
-    fn decide_exactly(&mut self, terms: &Terms, claims: &[Claim], time: Duration) -> Decision {
+    fn decide_by_cases(&mut self, terms: &mut Terms, claims: &[Claim]) -> Decision {
+        let cases = cases::split(terms, claims);
+        let mut decisions = cases.iter().map(|&case| self.decide_exactly(terms, &[case]));
+        let open = decisions.find(|decision| !matches!(decision, Decision::Holds));
+        open.unwrap_or(if cases.is_empty() { Decision::Unknown } else { Decision::Holds })
+    }
+
+    fn decide_exactly(&mut self, terms: &Terms, claims: &[Claim]) -> Decision {
         let whole = Excerpt::new(terms, claims.iter().flat_map(Claim::terms), 0, |_| 0);
         let mut ask = |wish| {
             let script = script(terms, &whole, claims, Precision::Exact, wish);
-            match self.ask(&script, false, time) {
+            match self.ask(&script, false, self.options.time) {
                 Answer::Unsatisfiable => Decision::Holds,
                 Answer::Unknown => Decision::Unknown,
                 Answer::Satisfiable(values) => {

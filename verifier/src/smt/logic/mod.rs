@@ -1,6 +1,7 @@
 //! Terms, and deciding claims about them with as little of the solver as possible.
 
 mod arithmetic;
+mod cases;
 mod decide;
 mod decisions;
 mod excerpt;

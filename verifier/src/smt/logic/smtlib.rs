@@ -86,7 +86,8 @@ impl Writer<'_> {
         }
         let (number, sort) = (self.names.len(), self.terms[term].sort);
         let body = if spelled {
-            self.expression(term)
+            let expression = self.expression(term);
+            self.in_range(term, expression)
         } else {
             _ = writeln!(self.text, "(declare-const c{number} {})", sort_name(sort));
             one_nan(sort.carrier(), &format!("c{number}"))
@@ -130,6 +131,29 @@ impl Writer<'_> {
             _ if self.precision == Precision::Equality => self.unknown(term),
             _ => one_nan(to, &self.unknown(term)),
         }
+    }
+
+    /// `value`, made zero where it is outside the range of the operation of `term`. That changes
+    /// nothing if it is exact, but a solver would be slow to find the range, or could not know it.
+    fn in_range(&self, term: Term, value: String) -> String {
+        let node = self.terms[term];
+        let ([x, y, _], width) =
+            (node.args.map(|arg| &self.names[&arg]), node.sort.carrier().width());
+        let zero = || number(0_u64, width);
+        let size = |of: &str| format!("(ite (bvslt {of} {}) (bvneg {of}) {of})", zero());
+        let inside = match node.op {
+            _ if self.precision == Precision::Equality => return value,
+            Operator::Unary(UnaryOp::Clz | UnaryOp::Ctz | UnaryOp::Popcnt) => {
+                format!("(bvule v {})", number(width, width))
+            }
+            Operator::Binary(BinaryOp::Udiv) => format!("(or (= {y} {}) (bvule v {x}))", zero()),
+            Operator::Binary(BinaryOp::Urem) => format!("(or (= {y} {}) (bvult v {y}))", zero()),
+            Operator::Binary(BinaryOp::Srem) => {
+                format!("(or (= {y} {}) (bvult {} {}))", zero(), size("v"), size(y))
+            }
+            _ => return value,
+        };
+        format!("(let ((v {value})) (ite {inside} v {}))", zero())
     }
 
     fn unknown(&mut self, term: Term) -> String {

@@ -1,0 +1,9 @@
+// The argument differs from the constant only in its second 16 bits.
+
+func @main(%x: i64) -> bool {
+entry:
+  %same: bool = eq %x, 0x5eed0bad5eed0bad
+  return %same
+}
+
+run @main(0x5eed0bad00000bad) => false
