@@ -8,7 +8,7 @@ use proofload_faults::Fault;
 use proofload_oracle::{Config, config_line, pick};
 use serde::Serialize;
 
-use super::{Result, Status, flags, input, interrupt, output};
+use super::{Result, Status, flags, input, interrupt, output, prove};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,7 +19,7 @@ pub(super) struct Args {
     /// Only these faults
     #[arg(value_name = "FAULT")]
     names: Vec<String>,
-    /// Plant each fault in turn, and fuzz until it is found
+    /// Plant each fault in turn, and fuzz until it is found; one marked prove-only must be named
     #[arg(long)]
     hunt: bool,
     /// The seed of the hunt; without it, one is drawn
@@ -44,6 +44,7 @@ struct Row {
     name: &'static str,
     component: &'static str,
     description: &'static str,
+    prove_only: bool,
     #[serde(flatten)]
     hunt: Option<Hunt>,
 }
@@ -77,7 +78,13 @@ impl Args {
                 return Err("the hunt was interrupted".into());
             }
             let (name, component) = (fault.name(), fault.component());
-            let row = Row { name, component, description: fault.description(), hunt };
+            let row = Row {
+                name,
+                component,
+                description: fault.description(),
+                prove_only: fault.is_prove_only(),
+                hunt,
+            };
             if !self.json {
                 row.print();
             }
@@ -95,7 +102,7 @@ impl Args {
     fn faults(&self) -> Result<Vec<Fault>> {
         let all = || Fault::ALL.iter().copied();
         if self.names.is_empty() {
-            return Ok(all().collect());
+            return Ok(all().filter(|fault| !self.hunt || !fault.is_prove_only()).collect());
         }
         let named = |name: &String| pick("fault", name, all().map(|fault| (fault.name(), fault)));
         Ok(self.names.iter().map(named).collect::<std::result::Result<_, _>>()?)
@@ -105,6 +112,9 @@ impl Args {
         let folder = tempfile::tempdir()?;
         let mut campaign = Campaign::new(seed);
         campaign.recipe.pin(config_line("plant", [fault]));
+        if fault.is_prove_only() {
+            prove::add_oracle(&mut campaign)?;
+        }
         (campaign.time, campaign.stop_at_first) = (Some(self.time), true);
         (campaign.out, campaign.reduce) = (folder.path().into(), false);
         let summary = campaign.run_with_progress(&Harness::new(), &mut |_| interrupt::poll())?;
@@ -143,9 +153,10 @@ impl Hunt {
 
 impl Row {
     fn print(&self) {
-        let Self { name, component, description, hunt } = self;
+        let Self { name, component, description, prove_only, hunt } = self;
         let Some(hunt @ Hunt { cases, seconds, signature, .. }) = hunt else {
-            return say!("{name:36} {component:18} {description}");
+            let mark = if *prove_only { "prove-only: " } else { "" };
+            return say!("{name:36} {component:18} {mark}{description}");
         };
         let reduction = match (hunt.reduced_instructions, hunt.reduce_seconds.unwrap_or(f64::NAN)) {
             (Some(size), seconds) => format!("{size:>3} instructions {seconds:>5.2} s  "),

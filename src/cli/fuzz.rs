@@ -8,12 +8,11 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use proofload_campaign::{Campaign, Shard, Summary, known_signatures};
-use proofload_oracle::{config_line, proof};
 
 use super::flags::{self, GeneratorFlags};
 use super::output::thousands;
 use super::target::TargetFlags;
-use super::{Result, Status, interrupt, output, summary};
+use super::{Result, Status, interrupt, output, prove, summary};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -97,8 +96,7 @@ impl Args {
         campaign.recipe = self.generator.recipe()?;
         self.engine.lines()?.into_iter().for_each(|line| campaign.recipe.pin(line));
         if self.prove {
-            proof::Validator::new(proof::Options::default())?;
-            campaign.recipe.pin(config_line("oracles", ["solver"]));
+            prove::add_oracle(&mut campaign)?;
         }
         campaign.shard = self.shard.unwrap_or_default();
         campaign.cases = self.cases;

@@ -6,12 +6,12 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use proofload_campaign::Error;
+use proofload_campaign::{Campaign, Error};
 use proofload_ir::{Name, Program};
 use proofload_oracle::proof::{
     Bound, Counterexample, Options, Pairing, PassValidator, Proof, Validator, rule_instances,
 };
-use proofload_oracle::{Config, Verdict, Watch, catch_panic, optimized_file, pick};
+use proofload_oracle::{Config, Verdict, Watch, catch_panic, config_line, optimized_file, pick};
 use serde::Serialize;
 
 use super::flags::{self, EngineFlags};
@@ -131,6 +131,13 @@ impl Args {
         pick(what, wanted, rows.iter().map(|row| (name(row), ())))?;
         Ok(rows.iter().filter(|row| name(row) == wanted).cloned().collect())
     }
+}
+
+/// Has the solver judge every case of `campaign`, if this build has one.
+pub(super) fn add_oracle(campaign: &mut Campaign) -> Result<()> {
+    Validator::new(Options::default())?;
+    campaign.recipe.pin(config_line("oracles", ["solver"]));
+    Ok(())
 }
 
 impl Reporter<'_> {

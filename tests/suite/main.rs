@@ -8,6 +8,7 @@ mod corpus;
 mod input;
 mod pages;
 mod properties;
+mod prove;
 mod reduce;
 mod support;
 mod targets;
