@@ -10,7 +10,7 @@ use proofload_ir::{
     Arg, BinaryOp, Builder, CastOp, Control, Data, Edge, Exit, FuncId, Function, Inst, Kind,
     Limits, Op, Program, Run, Scalar, ScalarType, Signature, Terminator, Type, UnaryOp, Value,
 };
-use proofload_oracle::proof::{Doubt, Proof, Validator};
+use proofload_oracle::proof::{Doubt, Options, Proof, Validator};
 
 use crate::{corpus, generated, parse, validator};
 
@@ -225,7 +225,8 @@ fn the_solver_computes_as_the_interpreter_does() {
 
 #[test]
 fn generated_functions_equal_themselves() {
-    let validator = &mut validator();
+    // The two encodings are the same terms, so the solver is only asked whether the bound is reached.
+    let validator = &mut Validator::new(Options::default()).unwrap();
     let (mut all, mut shown) = (0, 0);
     for program in generated(40) {
         for function in program.funcs.values() {
