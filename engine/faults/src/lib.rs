@@ -164,9 +164,9 @@ faults! {
         "`insert` changes an aggregate in memory that is still needed.";
     EdgeCopiesInOrder "edge-copies-in-order" in "jit":
         "An edge overwrites a parameter in memory before it has read all its arguments.";
-    RootMissesBackEdge "root-misses-back-edge" in "jit":
+    RootMissesBackEdge "root-misses-back-edge" in "collector":
         "A reference that is only used again in the next round of a loop is not a root.";
-    FieldsUnrooted "fields-unrooted" in "jit":
+    FieldsUnrooted "fields-unrooted" in "collector":
         "The operands of an allocation are not roots while it collects.";
     ResumeNotRunning "resume-not-running" in "jit":
         "A generator is not marked as running, so it can be resumed from within.";

@@ -10,7 +10,8 @@ use proofload_oracle::{
 use crate::{Error, Worker};
 
 /// The ways in which wrong machine code shows.
-const SYMPTOMS: [&str; 6] = [
+const SYMPTOMS: [&str; 7] = [
+    oracle::ENGINE_ERROR,
     oracle::OUTCOME,
     oracle::LIMIT,
     oracle::ALLOCATIONS,
