@@ -1,6 +1,7 @@
 //! Cranelift itself: its settings, its working memory and the module that holds the code.
 
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use cranelift_codegen::control::ControlPlane;
@@ -106,14 +107,17 @@ impl From<ModuleError> for Refusal {
 
 /// The machine code of one engine, which is freed when this is dropped.
 pub(crate) struct Backend {
-    module: JITModule,
+    module: ManuallyDrop<JITModule>,
 }
 
 impl Backend {
     pub(crate) fn new(codegen: Codegen) -> Result<Self, Error> {
         let mut builder = JITBuilder::with_isa(isa(codegen)?, default_libcall_names());
-        builder.memory_provider(Box::new(CodeMemory::default()));
-        Ok(Self { module: JITModule::new(builder) })
+        // Elsewhere new code needs the instruction cache flushed, as Cranelift's own provider does.
+        if cfg!(target_arch = "x86_64") {
+            builder.memory_provider(Box::new(CodeMemory::default()));
+        }
+        Ok(Self { module: ManuallyDrop::new(JITModule::new(builder)) })
     }
 
     /// Gives `function`, which has its signature, an id and a way to call itself.
@@ -146,6 +150,13 @@ impl Backend {
         self.module.finalize_definitions()?;
         let start = self.module.get_finalized_function(function.id).expose_provenance();
         Ok(start..start + code.data().len())
+    }
+}
+
+impl Drop for Backend {
+    fn drop(&mut self) {
+        // SAFETY: the module is not used again, and its code only runs while the JIT is borrowed.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
     }
 }
 

@@ -132,8 +132,7 @@ impl Transfer {
             match *offset {
                 Some(offset) => buffered[offset..][..bytes.len()].copy_from_slice(bytes),
                 None => layout.lanes.iter().for_each(|lane| {
-                    file[next(lane)] =
-                        read_bits(&bytes[lane.offset as usize..], lane.kind.ty().bytes());
+                    file[next(lane)] = read_bits(&bytes[lane.offset as usize..], lane.kind.size());
                 }),
             }
         }
@@ -150,7 +149,7 @@ impl Transfer {
                 None => layout.lanes.iter().for_each(|lane| {
                     write_bits(
                         &mut bytes[lane.offset as usize..],
-                        lane.kind.ty().bytes(),
+                        lane.kind.size(),
                         file[next(lane)],
                     );
                 }),

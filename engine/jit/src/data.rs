@@ -58,7 +58,7 @@ impl<'a> Codec<'a> {
             copy_lane(
                 &payload[lane.offset as usize..],
                 &mut bytes[offset as usize..],
-                lane.kind.ty().bytes(),
+                lane.kind.size(),
             );
         }
     }
@@ -114,7 +114,7 @@ impl<'a> Codec<'a> {
             copy_lane(
                 &bytes[offset as usize..],
                 &mut payload[lane.offset as usize..],
-                lane.kind.ty().bytes(),
+                lane.kind.size(),
             );
         }
         self.decode(variant.ty, &payload)

@@ -1,6 +1,6 @@
 //! Running a program's functions, each of which is compiled when it is first reached.
 
-use proofload_ir::{Callee, Data, Exit, FuncId, Kind, Limits, Name, Outcome, Program, Type};
+use proofload_ir::{Callee, Data, Exit, FuncId, Kind, Limits, Outcome, Program, Type};
 use proofload_runtime::{Collector, Runtime, Stats, Stop};
 use rustc_hash::FxHashSet;
 
@@ -31,16 +31,16 @@ pub struct Execution {
 
 /// Why a run ended without returning or throwing.
 enum Halt<E> {
-    Trap(Name),
-    Limit,
+    /// A trap or a limit.
+    Exit(Exit),
     Failed(E),
 }
 
 impl<E: From<Error>> From<Stop> for Halt<E> {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Trap(kind) => Self::Trap(kind),
-            Stop::Limit => Self::Limit,
+            Stop::Trap(kind) => Self::Exit(Exit::Trap(kind)),
+            Stop::Limit => Self::Exit(Exit::Limit),
             Stop::Poison => Self::Failed(
                 Error::Corruption("the collector reached freed or uninitialised memory").into(),
             ),
@@ -86,11 +86,9 @@ impl Jit {
         let exit = unsafe { self.call(source, callee, args, limits) };
         let seconds = cpu_seconds() - started - (self.compiler.totals.seconds() - compiled);
         let outcome = match exit {
-            Ok(exit) => self.outcome(source.program(), exit, limits).map_err(Into::into),
-            Err(Halt::Trap(kind)) => {
-                self.outcome(source.program(), Exit::Trap(kind), limits).map_err(Into::into)
+            Ok(exit) | Err(Halt::Exit(exit)) => {
+                self.outcome(source.program(), exit, limits).map_err(Into::into)
             }
-            Err(Halt::Limit) => Ok(Outcome::LIMIT),
             Err(Halt::Failed(error)) => Err(error),
         };
         if !outcome.as_ref().is_ok_and(|outcome| !outcome.exit.resets_globals()) {
@@ -115,7 +113,7 @@ impl Jit {
         let params = program.types.list(signature.params);
         let convention = tables.convention(program, params, signature.kind);
         if convention.is_too_large() {
-            return Err(Halt::Limit);
+            return Ok(Exit::Limit);
         }
         let mut codec = Codec::new(program, &mut tables.layouts);
         let args: Vec<_> =
@@ -132,7 +130,7 @@ impl Jit {
         let limits = Limits { steps, ..*limits };
         let compile = |runtime: &mut Runtime, link| {
             let compiled = compiler.compile(runtime, source, link).map_err(Halt::Failed)?;
-            compiled.map(drop).ok_or(Halt::Limit)
+            compiled.map(drop).ok_or(Halt::Exit(Exit::Limit))
         };
         // SAFETY: `enter` only borrows, and the caller vouches for what is compiled.
         unsafe { runtime.run(&limits, enter, compile) }?;
@@ -148,6 +146,9 @@ impl Jit {
         exit: Exit,
         limits: &Limits,
     ) -> Result<Outcome, Error> {
+        if exit == Exit::Limit {
+            return Ok(Outcome::LIMIT);
+        }
         let tables = &mut self.compiler.tables;
         let (mut codec, mut trace) = (Codec::new(program, &mut tables.layouts), Vec::new());
         for (channel, bytes) in self.runtime.trace() {

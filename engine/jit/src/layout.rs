@@ -92,7 +92,7 @@ pub(crate) struct Variant {
 
 impl Layout {
     fn single(kind: LaneKind, form: Form) -> Self {
-        let size = kind.ty().bytes();
+        let size = kind.size();
         let lanes = SmallVec::from_slice(&[Lane { kind, offset: 0 }]);
         let references = if kind.is_reference() { [0].into() } else { [].into() };
         Self { size, align: size, lanes, in_memory: false, references, nodes: 1, form }
@@ -133,6 +133,10 @@ impl Layout {
 impl LaneKind {
     pub(crate) fn ty(self) -> clif::Type {
         if let Self::Data(ty) = self { ty } else { types::I64 }
+    }
+
+    pub(crate) fn size(self) -> u32 {
+        self.ty().bytes()
     }
 
     pub(crate) fn is_reference(self) -> bool {
@@ -215,8 +219,10 @@ impl Layouts {
     }
 
     fn add(&mut self, program: &Program, ty: Type) -> Rc<Layout> {
-        let extent = self.extents.measure(program, ty, &self.limits);
-        let fits = self.record_need(extent);
+        let fits = ty.as_scalar().is_some() || {
+            let extent = self.extents.measure(program, ty, &self.limits);
+            self.record_need(extent)
+        };
         let layout =
             if fits { with_stack(|| self.compute(program, ty)) } else { Layout::too_large() };
         self.known[ty].insert(Rc::new(layout)).clone()
@@ -275,44 +281,44 @@ impl Layouts {
         Layout { size, align, lanes, in_memory, references, nodes, form }
     }
 
-    /// Small payloads share lanes of the same kind. Large ones lie side by side.
     fn enumeration(&mut self, program: &Program, ty: Type) -> Layout {
         let payloads: Vec<_> = (0..program.member_count(ty) as u32)
             .map(|variant| program.member_type(ty, variant).unwrap_or(Type::UNIT))
             .map(|payload| (payload, self.of(program, payload)))
             .collect();
-        let tag = choose_tag(&payloads);
-        let mut kinds = Vec::new();
-        if let Tag::Stored(ty) = tag {
-            kinds.push(LaneKind::Data(ty));
-        }
-        let first_shared = kinds.len();
+        let fits = payloads.iter().all(|(_, payload)| !payload.is_too_large());
+        fits.then(|| self.lay_out_variants(&payloads)).flatten().unwrap_or_else(Layout::too_large)
+    }
+
+    /// The tag comes first. Small payloads share lanes of one kind; large ones lie side by side.
+    fn lay_out_variants(&self, payloads: &[(Type, Rc<Layout>)]) -> Option<Layout> {
+        let tag = choose_tag(payloads);
+        let tag_lane = if let Tag::Stored(ty) = tag { Some(LaneKind::Data(ty)) } else { None };
+        let (mut kinds, first_shared) = (Vec::from_iter(tag_lane), usize::from(tag_lane.is_some()));
         let carriers: Vec<_> = payloads
             .iter()
             .map(|(_, payload)| share_lanes(payload, &mut kinds, first_shared))
             .collect();
 
-        let large = || payloads.iter().filter(|(_, payload)| payload.in_memory);
-        let small = kinds[first_shared..].iter().map(|kind| (kind.ty().bytes(), kind.ty().bytes()));
-        let extents: Vec<_> = small.chain(large().map(|(_, it)| (it.size, it.align))).collect();
-        let header = if let Tag::Stored(ty) = tag { ty.bytes() as usize } else { 0 };
-        let fits = payloads.iter().all(|(_, payload)| !payload.is_too_large());
-        let Some(Packing { offsets, size, align }) = pack(header, &extents).filter(|_| fits) else {
-            return Layout::too_large();
-        };
+        let large = || payloads.iter().map(|(_, payload)| payload).filter(|it| it.in_memory);
+        let small = kinds[first_shared..].iter().map(|kind| (kind.size(), kind.size()));
+        let extents: Vec<_> = small.chain(large().map(|it| (it.size, it.align))).collect();
+        let Packing { offsets, size, align } =
+            pack(tag_lane.map_or(0, LaneKind::size) as usize, &extents)?;
 
-        let mut offsets = std::iter::repeat_n(0, first_shared).chain(offsets);
+        let mut offsets = tag_lane.map(|_| 0).into_iter().chain(offsets);
         let mut lanes: SmallVec<[Lane; 2]> =
             kinds.iter().zip(&mut offsets).map(|(&kind, offset)| Lane { kind, offset }).collect();
         let mut references: Vec<_> =
             lanes.iter().filter(|lane| lane.kind.is_reference()).map(|lane| lane.offset).collect();
         let mut variants = Vec::with_capacity(payloads.len());
         for (&(ty, ref payload), carriers) in payloads.iter().zip(carriers) {
-            let offset = if payload.in_memory { offsets.next().unwrap_or(0) } else { 0 };
+            let lanes = carriers.into_iter().map(|lane| (lane, lanes[lane].offset)).collect();
+            let mut offset = 0;
             if payload.in_memory {
+                offset = offsets.next()?;
                 references.extend(payload.references.iter().map(|inner| offset + inner));
             }
-            let lanes = carriers.into_iter().map(|lane| (lane, lanes[lane].offset)).collect();
             variants.push(Variant { ty, lanes, offset });
         }
         let in_memory = lanes.len() > self.most_lanes || large().next().is_some();
@@ -320,7 +326,7 @@ impl Layouts {
             lanes.clear();
         }
         let (references, form) = (references.into(), Form::Enum(tag, variants));
-        Layout { size, align, lanes, in_memory, references, nodes: 1, form }
+        Some(Layout { size, align, lanes, in_memory, references, nodes: 1, form })
     }
 }
 

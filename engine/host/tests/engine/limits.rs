@@ -197,6 +197,9 @@ fn code_follows_the_limits_on_types_up_and_down() {
     harness.limits.type_size = 1000;
     assert_eq!(harness.exit(&[8]), returns(1));
     assert_eq!(harness.exit(&[60]), Exit::Limit);
+    harness.limits = Limits::ZERO;
+    assert_eq!(harness.exit(&[8]), Exit::Limit);
+    harness.engine.compile(harness.callee("main"), &mut ()).unwrap();
 }
 
 #[test]

@@ -158,12 +158,12 @@ impl Translator<'_> {
         captures: &[Value],
     ) -> Result<Val, TooLarge> {
         let entry = Entry { callee, captures: captures.len() };
-        let link = self.link(entry);
         if captures.is_empty() {
-            return Ok(Val::Pointer(Address::fixed(link)));
+            return Ok(Val::Pointer(Address::fixed(self.link(entry))));
         }
         let layout = fitting(self.closure_layout(entry))?;
         let closure = self.allocate(&layout, place);
+        let link = self.link(entry);
         let link = self.word(link);
         self.write(closure, link);
         self.put_fields(&layout, closure, captures);

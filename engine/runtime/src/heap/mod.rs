@@ -87,6 +87,8 @@ pub(crate) struct Heap {
     live: usize,
     /// The bytes handed out since then.
     fresh: usize,
+    /// The words, frames and pages that the last collection looked at.
+    work: usize,
     /// The collections in this run.
     collections: usize,
     /// The allocations that the stress collector lets pass before it next collects.
@@ -106,7 +108,7 @@ impl Heap {
 
     pub(crate) fn begin_run(&mut self, limit: u64) {
         self.limit = limit.min(pages::RESERVATION as u64) as usize;
-        (self.collections, self.respite) = (0, 0);
+        (self.work, self.collections, self.respite) = (0, 0, 0);
     }
 
     /// Frees every object.
@@ -165,7 +167,9 @@ impl Heap {
         }
         // Near the limit collections come sooner, but never so soon that they take quadratic time.
         let room = self.limit.saturating_sub(self.live).max(self.live / 8);
-        self.fresh + self.bins[bin].size > (2 * self.live).max(SMALLEST_BUDGET).min(room)
+        // A deep stack makes a collection as slow as a large heap does.
+        let budget = (2 * self.live.max(self.work * WORD)).max(SMALLEST_BUDGET);
+        self.fresh + self.bins[bin].size > budget.min(room)
     }
 
     /// Opens the window of `bin` on free cells, and takes the first. Under stress it gets only one
@@ -208,10 +212,10 @@ impl Heap {
     pub(crate) unsafe fn collect(&mut self, roots: Roots) -> Result<(), Stop> {
         // SAFETY: as the caller promises.
         let marking = unsafe { self.mark(roots) };
-        let work = marking.work + self.pages.count() + self.bins.len();
+        self.work = marking.work + self.pages.count() + self.bins.len();
         self.sweep();
         self.collections += 1;
-        self.respite = work / STRESS_WORK + self.collections / STRESS_THINNING;
+        self.respite = self.work / STRESS_WORK + self.collections / STRESS_THINNING;
         if marking.met_poison && self.collector == Collector::Stress {
             return Err(Stop::Poison);
         }
