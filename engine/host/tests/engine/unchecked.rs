@@ -130,8 +130,8 @@ fn each_fault_of_the_jit_and_the_collector_shows_on_its_trigger() {
     for &fault in Fault::ALL.iter().filter(|it| matches!(it.component(), "jit" | "collector")) {
         let (_, source) = triggers.iter().find(|(name, _)| name == fault.name()).unwrap();
         let program = verified(source);
-        // SAFETY: at worst these triggers read a freed cell of the heap as a number.
         let passes = |planted| {
+            // SAFETY: at worst these triggers read a freed cell of the heap as a number.
             [Level::O0, Level::O2].map(|level| unsafe { passes(&program, level, planted) })
         };
         assert_eq!(passes(Faults::NONE), [true, true], "{fault}");
