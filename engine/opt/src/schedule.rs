@@ -23,7 +23,7 @@ const FULL: Table = &[
     ),
     (1, "ranges rotate-loops simplify-cfg"),
     (2, "licm gvn ranges peephole simplify-cfg dead-stores dce"),
-    (1, "hoist-allocations stack-allocate dce"),
+    (1, "hoist-allocations stack-allocate"),
 ];
 
 /// The optional passes that one set of options runs.
@@ -145,7 +145,7 @@ mod tests {
         ("inline", "simplify-cfg", "a call leaves a jump on either side of the callee"),
         ("inline", "sroa", "an object stops escaping when its callee is inlined"),
         ("inline", "specialize", "a call that is inlined needs no instance"),
-        ("inline-coroutines", "slot2reg", "what lives across a yield is kept in slots"),
+        ("inline-coroutines", "slot2reg", "a coroutine may bring slots, as a callee does"),
         ("inline-coroutines", "thread-jumps", "a resume dispatches on a state that is often known"),
         ("inline-coroutines", "specialize", "a frame that dissolves needs no instance"),
         ("specialize", "dce", "a closure that was bound is left unused"),
@@ -154,7 +154,7 @@ mod tests {
         ("rotate-loops", "licm", "only a rotated loop is sure to run its body"),
         ("licm", "gvn", "hoisted instructions meet their equals"),
         ("forward-loads", "dead-stores", "a store dies when its last load is forwarded"),
-        ("hoist-allocations", "stack-allocate", "an object is placed where it is finally made"),
+        ("hoist-allocations", "stack-allocate", "only a `new` on the heap is hoisted"),
     ];
 
     /// No run of the second comes before the last run of the first.
