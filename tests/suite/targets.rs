@@ -48,6 +48,13 @@ fn a_compiler_is_accused_only_with_a_witness() {
 }
 
 #[test]
+fn a_sanitizers_objection_leaves_a_finding_unconfirmed() {
+    let unclean = answering("7") + "\necho \"echo 'runtime error: overflow' >&2\" >> \"$out\"";
+    let compilers = [("g++", &*unclean), ("clang++", &answering("42"))];
+    check_with(&Sandbox::new(), &compilers, "--target gcc").exits(1).prints("outcome:unconfirmed");
+}
+
+#[test]
 fn a_crash_of_the_compiler_is_a_finding() {
     let crash = "echo 'internal compiler error: in fold_it, at fold.cc:1' >&2; exit 4";
     let compilers = [("g++", crash), ("clang++", &answering("42"))];

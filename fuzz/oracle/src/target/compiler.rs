@@ -33,7 +33,7 @@ pub(super) struct Attempt {
     pub(super) symptom: Option<Symptom>,
     /// What the program printed, if it came to run.
     pub(super) output: String,
-    /// What the compiler said.
+    /// What the compiler, and then the program, wrote to standard error.
     pub(super) log: String,
 }
 
@@ -78,19 +78,16 @@ impl Compiler {
     /// Compiles and runs the program of `trial` on its own, with these further flags.
     pub(super) fn attempt(&self, trial: &Trial, flags: &[String]) -> Result<Attempt, Verdict> {
         let (scratch, time) = (Scratch::new()?, self.timeout.saturating_add(trial.allowance()));
-        let compiled = self.compile(&scratch, &trial.source, flags, time)?;
-        // Julia compiles as it runs.
-        let ran = match self.language {
-            Language::Julia => None,
-            _ => match Symptom::of_compiling(&compiled) {
-                None => Some(self.execute(&scratch, &[])?),
-                symptom => {
-                    return Ok(Attempt { symptom, output: String::new(), log: compiled.stderr });
-                }
-            },
-        };
-        let ran = ran.as_ref().unwrap_or(&compiled);
-        Ok(Attempt { symptom: trial.judge(ran), output: ran.stdout.clone(), log: compiled.stderr })
+        let mut ran = self.compile(&scratch, &trial.source, flags, time)?;
+        let mut log = String::new();
+        // Julia has run the program already.
+        if self.language == Language::Cpp {
+            if let symptom @ Some(_) = Symptom::of_compiling(&ran) {
+                return Ok(Attempt { symptom, output: String::new(), log: ran.stderr });
+            }
+            (log, ran) = (ran.stderr, self.execute(&scratch, &[])?);
+        }
+        Ok(Attempt { symptom: trial.judge(&ran), output: ran.stdout, log: log + &ran.stderr })
     }
 
     pub(super) fn compile(

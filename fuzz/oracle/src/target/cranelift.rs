@@ -59,7 +59,6 @@ pub fn clif(program: &Verified, config: &Config) -> Result<String, Error> {
     let mut roots: Vec<Callee> = concrete.map(|(func, _)| func.into()).collect();
     for step in &program.steps {
         match step {
-            Step::Run(run) if roots.contains(&run.callee) => {}
             Step::Run(run) => roots.push(run.callee),
             Step::Redefine(func, function) => {
                 text += &engine.clif(&std::mem::take(&mut roots))?;
