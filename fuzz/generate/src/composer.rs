@@ -39,6 +39,8 @@ pub(crate) struct Composer<'a> {
     pub(crate) weights: Weights,
     /// How many functions in a hundred are [terse](Draft::terse).
     pub(crate) terse_percent: u32,
+    /// How many scalar operands in a hundred are literals.
+    pub(crate) literal_percent: u32,
     pub(crate) idioms: &'a [Idiom],
     /// How many instructions have been written, in all bodies.
     pub(crate) written: usize,
@@ -145,6 +147,7 @@ impl<'a> Composer<'a> {
             size: settings.size.saturating_mul(dice.pick(&[50, 60, 75, 90, 100, 110, 130, 200]))
                 / 100,
             terse_percent: dice.pick(&[10, 25, 40, 70]),
+            literal_percent: dice.pick(&[15, 22, 22, 55]),
             dice,
             features,
             weights,

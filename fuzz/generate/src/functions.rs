@@ -192,7 +192,9 @@ impl Composer<'_> {
         use Effects::{Emits, Pure, Reads, Writes};
         let drawn = match kind {
             Kind::Func { result: Type::UNIT, .. } => self.dice.pick(&[Emits, Writes]),
-            Kind::Func { .. } => self.dice.pick(&[Emits, Emits, Writes, Writes, Reads, Pure, Pure]),
+            Kind::Func { .. } => {
+                self.dice.pick(&[Emits, Emits, Writes, Writes, Reads, Reads, Pure])
+            }
             _ => self.dice.pick(&[Emits, Emits, Emits, Writes, Writes, Reads]),
         };
         let unbound = self.dice.chance(if in_cycle { 35 } else { 12 });

@@ -77,11 +77,11 @@ impl Composer<'_> {
     }
 
     fn any_float(&self) -> f64 {
-        let magnitude = match self.dice.below(10) {
-            0..=2 => self.dice.pick(&[0.0, 0.0, 1.0, 2.0]),
-            3 | 4 => self.dice.pick(&[f64::NAN, f64::NAN, f64::INFINITY]),
-            5 | 6 => self.dice.pick(FLOAT_EDGES),
-            7 | 8 => self.dice.between(1, 4000) as f64 / self.dice.pick(&[1.0, 8.0, 7.0]),
+        let magnitude = match self.dice.below(12) {
+            0..=4 => self.dice.pick(&[0.0, 0.0, 0.0, 1.0, 2.0]),
+            5 | 6 => self.dice.pick(&[f64::NAN, f64::NAN, f64::INFINITY]),
+            7 | 8 => self.dice.pick(FLOAT_EDGES),
+            9 | 10 => self.dice.between(1, 4000) as f64 / self.dice.pick(&[1.0, 8.0, 7.0]),
             _ => f64::from_bits(self.dice.bits()),
         };
         if self.dice.chance(40) { -magnitude } else { magnitude }

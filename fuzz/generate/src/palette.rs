@@ -95,6 +95,12 @@ impl Composer<'_> {
         self.dice.pick(&self.palette.scalars)
     }
 
+    /// Often a float, if there are any, since the laws of integers do not hold for those.
+    pub(crate) fn awkward_scalar_type(&self) -> ScalarType {
+        let float = self.dice.find(&self.palette.scalars, ScalarType::is_float);
+        float.filter(|_| self.dice.chance(40)).unwrap_or_else(|| self.any_scalar_type())
+    }
+
     pub(crate) fn any_int_type(&self) -> ScalarType {
         self.dice.find(&self.palette.scalars, ScalarType::is_int).unwrap_or(ScalarType::I64)
     }

@@ -36,6 +36,7 @@ impl Composer<'_> {
         let mut params = TypeVec::from_slice(&[Type::I64]);
         let more =
             if self.wants(Feature::ManyParameters, 30) { 12 } else { self.dice.count(1..=3) };
+        params.extend(self.has(Feature::Floats).then(|| Type::scalar(self.awkward_scalar_type())));
         params.extend((0..more).map(|_| self.plain_type(20)));
         let throws = self.wants(Feature::Throws, 15).then(|| self.plain_type(30));
         let kind = Kind::Func { throws, result: self.plain_type(40) };

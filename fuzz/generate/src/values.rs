@@ -57,7 +57,11 @@ impl Composer<'_> {
             return subject;
         }
         if let Some(scalar) = ty.as_scalar() {
-            return if self.dice.chance(22) { self.literal(scalar) } else { self.variable(scalar) };
+            return if self.dice.chance(self.literal_percent) {
+                self.literal(scalar)
+            } else {
+                self.variable(scalar)
+            };
         }
         let anew = depth < FRESH_DEPTH && self.has_room() && self.dice.chance(25);
         let at_hand = if anew { None } else { self.pick_typed(ty) };

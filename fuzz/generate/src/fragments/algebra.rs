@@ -34,8 +34,8 @@ struct Alphabet {
 impl Composer<'_> {
     /// A few expressions over two variables and two operations.
     pub(super) fn algebra(&mut self) -> Option<()> {
-        let ty = self.any_scalar_type();
-        let variables = [self.variable(ty), self.variable(ty)];
+        let ty = self.awkward_scalar_type();
+        let variables = [self.extreme_variable(ty, false, &[]), self.variable(ty)];
         for _ in 0..self.dice.count(1..=2) {
             let related = ty.is_int() && self.dice.chance(80);
             let family = if related { self.dice.pick(FAMILIES) } else { total_ops(ty) };
@@ -142,7 +142,7 @@ impl Composer<'_> {
 
     /// Operations on literals alone, whose results are then widened, compared or shifted.
     pub(super) fn constant_expression(&mut self) -> Option<()> {
-        let mut value = self.literal(self.any_scalar_type());
+        let mut value = self.literal(self.awkward_scalar_type());
         for _ in 0..self.dice.count(1..=3) {
             let ty = self.scalar_type(value);
             let other = self.literal(ty);

@@ -1,10 +1,8 @@
 //! Single operations on scalars.
 
 use proofload_ir::BinaryOp::{self, *};
-use proofload_ir::{Control, Op, ScalarType, Type, UnaryOp, Value};
+use proofload_ir::{Op, ScalarType, Type, UnaryOp, Value};
 
-use crate::Feature;
-use crate::bodies::Duty;
 use crate::composer::Composer;
 use crate::functions::Effects;
 use crate::types::Sort;
@@ -143,42 +141,5 @@ impl Composer<'_> {
         self.op(Op::Opaque, &[value], self.ty(value));
         self.may_have_changed(&[value]);
         Some(())
-    }
-
-    /// Something that traps for some inputs. Its result is often unused, and it often follows an
-    /// effect or another hazard, neither of which it may overtake.
-    pub(super) fn hazard(&mut self) -> Option<()> {
-        if self.has_room() && self.draft.depth < 4 && self.wants(Feature::Calls, 25) {
-            self.call_for_errand(Duty::Show(Feature::Traps));
-            return Some(());
-        }
-        let ty = self.any_int_type();
-        let operands = [self.variable(ty), self.value(Type::scalar(ty))];
-        for _ in 0..self.dice.pick(&[1, 1, 2]) {
-            if !self.draft.terse && self.dice.chance(40) {
-                self.side_effect();
-            }
-            let result = match self.dice.below(10) {
-                8 | 9 => self.reckless_element()?,
-                0..=3 => self.binary(self.dice.pick(CHECKED), operands[0], operands[1]),
-                4..=6 => self.binary(self.dice.pick(DIVISIONS), operands[1], operands[0]),
-                _ => {
-                    let condition = self.rare_condition();
-                    self.unless(condition, Self::trap);
-                    continue;
-                }
-            };
-            self.draft.scope.set_pending(result, self.dice.chance(55));
-        }
-        Some(())
-    }
-
-    /// Ends the current arm with a trap of the program's own.
-    pub(crate) fn trap(&mut self) {
-        if self.has(Feature::Traps) {
-            self.note(Feature::Traps);
-        }
-        let kind = self.dice.pick(&["failed", "unreachable", "overflow", "bounds"]);
-        self.terminate(Control::Trap(kind.into()), &[], []);
     }
 }

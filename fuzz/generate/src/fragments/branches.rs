@@ -50,7 +50,8 @@ impl Composer<'_> {
     /// straight after it a test or a call of that parameter.
     pub(super) fn threaded_test(&mut self) -> Option<()> {
         let compound = self.type_of_sort(|sort| matches!(sort, Sort::Enum | Sort::Closure(_)));
-        let scalar = self.dice.pick(&[ScalarType::Bool, self.any_scalar_type()]);
+        let scalar =
+            self.dice.pick(&[ScalarType::Bool, self.any_scalar_type(), self.awkward_scalar_type()]);
         let ty = compound.filter(|_| self.dice.chance(40)).unwrap_or(Type::scalar(scalar));
         let mut params = vec![ty];
         params.extend(self.dice.chance(50).then(|| self.any_type()));
@@ -94,7 +95,8 @@ impl Composer<'_> {
             self.switch_on(merged, vec![other, self.any_scalar(ty)]);
             return Some(());
         }
-        let other = self.constant(other);
+        let other =
+            if self.dice.chance(25) { self.near_literal(other) } else { self.constant(other) };
         let condition = match ty == ScalarType::Bool && self.dice.chance(80) {
             true => merged,
             false => self.binary(self.any_comparison(ty), merged, other),

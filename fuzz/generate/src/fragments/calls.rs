@@ -50,13 +50,18 @@ impl Composer<'_> {
         self.draft.scope.set_pending(result, self.dice.chance(50));
     }
 
-    /// Invents a function and calls it, at times twice with the same arguments.
+    /// Invents a function and calls it, at times twice, with an effect in between.
     pub(super) fn call_new(&mut self, args: Values, kind: Kind) -> Option<Value> {
         let (callee, args) = self.invent_charged(self.request(args, kind));
         let cost = self.routines[callee.func].cost;
         let result = self.invoke(callee, &args);
-        if self.dice.chance(15) {
-            self.region(self.dice.below(2));
+        let reads = self.routines[callee.func].effects == Effects::Reads;
+        if self.dice.chance(if reads { 55 } else { 15 }) {
+            let reference = self.dice.find(&args, |arg| self.sort_of(arg).is_memory());
+            match reference.and_then(|reference| self.place_in(reference)) {
+                Some(place) => self.access_eagerly(place),
+                None => self.side_effect(),
+            }
             if self.draft.budget.affords(cost) {
                 self.draft.budget.charge(cost);
                 self.invoke(callee, &args);

@@ -34,6 +34,14 @@ impl Composer<'_> {
         Some(())
     }
 
+    /// Runs a new generator that is given `value` alone.
+    pub(super) fn consume_generator_over(&mut self, value: Value) {
+        let kind = self.any_gen_kind(&[value]);
+        if let Some(generator) = self.call_new(Values::from_slice(&[value]), kind) {
+            self.consume(generator);
+        }
+    }
+
     /// A generator that is given the cell it is kept in, and so may resume itself.
     fn generator_that_finds_itself(&mut self) -> Option<()> {
         let kind @ Kind::Gen { yields, receives } = self.any_gen_kind(&[]) else { return None };

@@ -11,7 +11,7 @@ impl Composer<'_> {
     pub(super) fn idioms(&mut self) -> Option<()> {
         let idioms = self.idioms;
         let mut written = None;
-        for _ in 0..self.dice.count(1..=4) {
+        for _ in 0..self.dice.count(2..=5) {
             let idiom = idioms.get(self.dice.below(idioms.len()))?;
             written = self.idiom(idiom).or(written);
         }
@@ -26,7 +26,7 @@ impl Composer<'_> {
         let mut values = Values::new();
         for (position, (node, ty)) in idiom.nodes.iter().enumerate() {
             let value = match *node {
-                Node::Variable => self.idiom_variable(*ty, cautious, &values),
+                Node::Variable => self.extreme_variable(*ty, cautious, &values),
                 Node::Literal(scalar) if position != changed => self.constant(scalar),
                 Node::Literal(scalar) => self.near_literal(scalar),
                 Node::AnyLiteral => self.idiom_literal(*ty, &values),
@@ -41,7 +41,12 @@ impl Composer<'_> {
     }
 
     /// Often a parameter, since those take the most extreme values. Mostly none of `earlier`.
-    fn idiom_variable(&mut self, ty: ScalarType, small: bool, earlier: &[Value]) -> Value {
+    pub(super) fn extreme_variable(
+        &mut self,
+        ty: ScalarType,
+        small: bool,
+        earlier: &[Value],
+    ) -> Value {
         let is_new = |value| self.ty(value).as_scalar().is_some() && !earlier.contains(&value);
         let is_exact = |value| is_new(value) && self.ty(value) == Type::scalar(ty);
         let params = self.draft.body.params();
@@ -89,7 +94,7 @@ impl Composer<'_> {
     }
 
     /// The next number either way, or for a float the opposite one.
-    fn near_literal(&mut self, scalar: Scalar) -> Value {
+    pub(super) fn near_literal(&mut self, scalar: Scalar) -> Value {
         let ty = scalar.ty();
         let bits = match ty.is_float() {
             true => scalar.bits() ^ 1 << (ty.width() - 1),

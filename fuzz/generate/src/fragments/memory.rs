@@ -56,26 +56,65 @@ impl Composer<'_> {
         Some(())
     }
 
-    fn disturb(&mut self, place: Value) {
-        match self.dice.below(10) {
-            0..=3 => {
-                let neighbour = self.neighbour(place);
-                self.access(neighbour);
+    /// An access to one place on each trip of a loop, with something that may or may not touch it.
+    pub(super) fn access_in_loop(&mut self) -> Option<()> {
+        let count = self.has(Feature::Loops).then(|| self.any_count(3))??;
+        let place = self.any_place()?;
+        self.count_through(count, |c, _| {
+            let place = if c.dice.chance(40) { c.recompute(place) } else { place };
+            if c.dice.chance(75) {
+                _ = c.load(place)
+            } else {
+                c.overwrite(place)
             }
+            c.disturb(place);
+        });
+        Some(())
+    }
+
+    pub(super) fn disturb(&mut self, place: Value) {
+        let (root, _) = self.root(place);
+        match self.dice.below(15) {
+            0..=3 => self.access_neighbour(place),
             4 | 5 if self.has(Feature::Calls) && self.has_room() => {
-                let (root, _) = self.root(place);
                 self.call_with(self.dice.pick(&[root, root, place]));
             }
             6 => {
                 let condition = self.condition();
-                self.when(condition, |c| {
-                    let neighbour = c.neighbour(place);
-                    c.access(neighbour);
-                });
+                self.when(condition, |c| c.access_neighbour(place));
             }
             8 if self.has(Feature::Garbage) => _ = self.garbage(),
             7 if self.coroutine_close().or_else(|| self.yielding()).is_some() => {}
+            10 | 11
+                if self.has(Feature::Loops)
+                    && let Some(count) = self.any_count(2) =>
+            {
+                self.count_through(count, |c, _| c.access_neighbour(place));
+            }
+            12 | 13
+                if self.has(Feature::Generators)
+                    && self.has_room()
+                    && self.is_storable(self.ty(root)) =>
+            {
+                self.consume_generator_over(root);
+            }
+            14 if self.has(Feature::Coroutines)
+                && self.has_room()
+                && self.is_passable(self.ty(root)) =>
+            {
+                let kind = self.any_coro_kind(&[root]);
+                self.call_new(Values::from_slice(&[root]), kind);
+            }
             _ => self.short_region(),
+        }
+    }
+
+    fn access_neighbour(&mut self, place: Value) {
+        let neighbour = self.neighbour(place);
+        if self.dice.chance(50) {
+            self.access_eagerly(neighbour)
+        } else {
+            _ = self.access(neighbour)
         }
     }
 
