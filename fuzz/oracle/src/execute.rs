@@ -31,7 +31,7 @@ pub struct RunReport {
     pub unmet: Option<String>,
     /// The time that it ran for.
     pub seconds: f64,
-    /// The time spent optimizing and compiling for it.
+    /// The CPU time spent optimizing and compiling for it.
     pub compile_seconds: f64,
     /// What it did, if the config is counting.
     pub counts: Option<Counts>,
@@ -101,9 +101,9 @@ impl Checker {
         if is_endless(run) && limits.steps == u64::MAX {
             limits.steps = Limits::default().steps;
         }
-        let start = Instant::now();
+        let compiled_before = machine.compile_seconds();
         let (outcome, seconds, counts) = machine.run(run, &limits, config)?;
-        let compile_seconds = (start.elapsed().as_secs_f64() - seconds).max(0.0);
+        let compile_seconds = machine.compile_seconds() - compiled_before;
         let unmet = run.expectation.as_ref().filter(|e| !e.is_met_by(&outcome)).map(|expected| {
             let expected = ("expected", &expected.exit, expected.trace.as_deref());
             let hint = if outcome.exit == Exit::Limit {
@@ -125,6 +125,10 @@ impl Checker {
 }
 
 impl Machine {
+    fn compile_seconds(&self) -> f64 {
+        if let Self::Jit(engine) = self { engine.totals().seconds() } else { 0.0 }
+    }
+
     fn redefine(&mut self, step: &Step) -> Result<(), String> {
         let Step::Redefine(func, function) = step else { return Ok(()) };
         match self {
