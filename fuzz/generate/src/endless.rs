@@ -8,7 +8,7 @@ use proofload_ir::{
 };
 
 use crate::Feature;
-use crate::composer::{Composer, Definition};
+use crate::composer::Composer;
 
 const FUNC: Kind = Kind::Func { throws: None, result: Type::I64 };
 
@@ -96,10 +96,9 @@ impl Composer<'_> {
     }
 
     fn write_walker(&mut self, func: FuncId, write: impl FnOnce(&mut Self, Value)) {
-        let (function, _) = self.write_function(func, Definition::Original(func), |c| {
+        self.write_by_hand(func, |c, params| {
             c.note(Feature::Endless);
-            write(c, c.draft.body.params()[0]);
+            write(c, params[0]);
         });
-        self.routines[func].function = Some(function);
     }
 }

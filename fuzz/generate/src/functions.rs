@@ -230,6 +230,19 @@ impl Composer<'_> {
         self.finished.extend((routine.cycle.is_none() && !self.draft.cold).then_some(func));
     }
 
+    /// Gives `func` a body that holds no other fragment. Nothing else calls or redefines it.
+    pub(crate) fn write_by_hand(
+        &mut self,
+        func: FuncId,
+        write: impl FnOnce(&mut Self, &mut [Value]),
+    ) {
+        let (function, _) = self.write_function(func, Definition::Original(func), |c| {
+            let mut params = c.draft.body.params().to_vec();
+            write(c, &mut params);
+        });
+        self.routines[func].function = Some(function);
+    }
+
     /// Sets the current draft aside while `write` writes a body for `func`. Gives its cost too.
     pub(crate) fn write_function(
         &mut self,

@@ -85,11 +85,10 @@ impl Optimizer {
 
     /// The work that comes before the first pass over `func`. Until it is done, `func` takes no room.
     fn prerequisites(&self, func: FuncId, callees: &mut Callees) -> Vec<Task> {
+        let unfinished = self.predecessor(func).filter(|&it| self.world.body(it).is_none());
         if self.schedule.is_empty() {
             Vec::new()
-        } else if let Some(before) =
-            self.predecessor(func).filter(|&f| self.world.body(f).is_none())
-        {
+        } else if let Some(before) = unfinished {
             vec![Task::Start(before)]
         } else if self.is_in_cycle(func) && self.world.inferred(func).is_none() {
             vec![Task::Infer(func)]

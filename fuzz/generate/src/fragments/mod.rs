@@ -21,6 +21,7 @@ mod idioms;
 mod loops;
 mod memory;
 mod ranges;
+mod relays;
 mod slots;
 
 use crate::composer::Composer;
@@ -80,6 +81,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     slot_read             Slots              12  Pure    FLAT;
     loose_slot            Slots               5  Pure    FLAT;
     slot_across           Slots               6  Pure    NESTS;
+    forgetful_call        Slots               4  Pure    NESTS;
     record                Records             3  Pure    FLAT;
     record_part           Records             9  Pure    FLAT;
     variant               Enums               2  Pure    FLAT;
@@ -110,6 +112,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     closure_call          Closures           14  Pure    FLAT;
     new_cycle             Cycles              2  Pure    NESTS;
     recursion             Cycles             24  Pure    NESTS;
+    ring_call             Cycles              3  Writes  NESTS;
     coroutine_begin       Coroutines          7  Pure    NESTS;
     coroutine_close       Coroutines         20  Pure    FLAT;
     new_generator         Generators          7  Pure    NESTS;
