@@ -73,7 +73,7 @@ faults! {
     GvnTrustsOneEdge "gvn-trusts-one-edge" in "gvn":
         "What one edge into a join proves is assumed for the other too.";
     ThreadComparesFloatBits "thread-compares-float-bits" in "thread-jumps":
-        "`feq` is decided along an edge by comparing encodings.";
+        "A comparison of floats is decided along an edge by their encodings.";
     ThreadKeepsStaleCondition "thread-keeps-stale-condition" in "thread-jumps":
         "What a back edge proved of a value is kept after the loop defines it again.";
     ThreadForgetsCopiedResults "thread-forgets-copied-results" in "thread-jumps":

@@ -84,6 +84,12 @@ fn compare(op: BinaryOp, x: Scalar, y: Scalar) -> bool {
         Slt | Sle | Sgt | Sge => Some(x.signed().cmp(&y.signed())),
         _ => Some(x.bits().cmp(&y.bits())),
     };
+    satisfies(op, order)
+}
+
+/// Whether the comparison `op` holds of operands in this order; `None` is that of a NaN.
+pub(crate) fn satisfies(op: BinaryOp, order: Option<Ordering>) -> bool {
+    use BinaryOp::*;
     match order {
         Some(Ordering::Less) => matches!(op, Ne | Slt | Sle | Ult | Ule | Fne | Flt | Fle),
         Some(Ordering::Equal) => matches!(op, Eq | Sle | Sge | Ule | Uge | Feq | Fle | Fge),

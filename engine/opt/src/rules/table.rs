@@ -333,6 +333,7 @@ pub(super) const PLANTED: &[Rule] = rules! {
     for FLOATS {
         "fadd-negative-zero" by FaddZeroDropped: (fadd x 0.0) => x;
         "not-feq" by NotLessIgnoresNan: (not (flt x y)) => (fge x y);
+        "not-fne" by NotLessIgnoresNan: (not (fle x y)) => (fgt x y);
     }
     // Wrong on so few inputs that only the solver finds them. A constant counts as wide if it has 20
     // to 44 changes from one bit to the next, so that no short encoding fits it.

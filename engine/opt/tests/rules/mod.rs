@@ -17,7 +17,7 @@ pub(crate) fn trials() -> impl Iterator<Item = Trial> {
         Trial::test(format!("rules/{}", rule.name()), test)
     });
     let wrong = Rule::planted().filter(|(fault, _)| !fault.is_prove_only()).map(|(fault, rule)| {
-        Trial::test(format!("rules/planted/{fault}"), || {
+        Trial::test(format!("rules/planted/{fault}/{}", rule.name()), || {
             let refuted = |scalars: &&_| Pair::new(rule, scalars).compare().is_err();
             rule.types().iter().any(refuted).then_some(()).ok_or("no input refutes it".into())
         })

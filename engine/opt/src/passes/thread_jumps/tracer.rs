@@ -7,7 +7,7 @@ use proofload_ir::{BinaryOp, Block, Body, Control, Inst, Op, Scalar, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::{Constants, Known, cycle_heads, decided_edge, proved_by};
-use crate::fold::fold;
+use crate::fold::{fold, satisfies};
 
 /// The blocks to copy, each with the edge by which it is left.
 pub(super) type Path = SmallVec<[Pred; 4]>;
@@ -133,8 +133,12 @@ impl<'a> Tracer<'a> {
             _ => None,
         };
         let args: SmallVec<[_; 3]> = data.args.iter().take(3).map(scalar).collect::<Option<_>>()?;
-        if data.op == Op::Binary(BinaryOp::Feq) && self.faults.has(Fault::ThreadComparesFloatBits) {
-            return Some((args[0] == args[1]).into());
+        if let Op::Binary(op) = data.op
+            && op.is_float()
+            && op.is_comparison()
+            && self.faults.has(Fault::ThreadComparesFloatBits)
+        {
+            return Some(satisfies(op, Some(args[0].signed().cmp(&args[1].signed()))).into());
         }
         fold(data.op, &args, ty, Faults::NONE)?.ok()
     }
