@@ -86,7 +86,7 @@ fn a_redefined_optimizer_equals_a_fresh_one() {
 fn redefining_one_leaf_among_a_thousand_functions_recompiles_only_its_dependants() {
     // A hundred chains of ten.
     let link = |n: usize| {
-        let callee = (n % 10 > 0).then(|| format!("f{}", n - 1));
+        let callee = (!n.is_multiple_of(10)).then(|| format!("f{}", n - 1));
         forwarder(&format!("func @f{n}"), callee.as_slice())
     };
     let program: Program = (0..1000).map(link).collect::<String>().parse().unwrap();
