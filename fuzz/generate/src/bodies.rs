@@ -84,7 +84,7 @@ impl Composer<'_> {
         {
             return vec![Duty::Interleave(first, second)];
         }
-        let percent = if self.draft.subject.is_some() { 35 } else { 70 };
+        let percent = if self.draft.subject.is_some() { 45 } else { 70 };
         let compound = params.filter(|&param| self.ty(param).as_scalar().is_none());
         let used =
             compound.filter(|_| (self.draft.terse || self.has_room()) && self.dice.chance(percent));
@@ -112,10 +112,10 @@ impl Composer<'_> {
             (Sort::Closure(_), _) => self.call_value(value),
             (Sort::Generator { .. }, _) => self.consume(value),
             (Sort::Scalar(_) | Sort::Abstract, _) => None,
-            (Sort::Array(_), 0..=3) => self.loop_over_array(value),
+            (Sort::Array(_), 0..=2) => self.loop_over_array(value),
             (Sort::Object, 0 | 1) if self.walk_chain(value).is_some() => Some(()),
-            (_, 4 | 5) if writes && self.leak(value).is_some() => Some(()),
-            (_, 6) if self.wants(Feature::Detours, 100) && self.has_room() => {
+            (_, 3..=5) if writes && self.leak(value).is_some() => Some(()),
+            (_, 6 | 7) if self.draft.depth < 4 && self.takes(Feature::Detours, 100) => {
                 self.detour_of(self.ty(value), Some(value))
             }
             _ => self.access_through(value),

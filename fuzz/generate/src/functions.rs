@@ -133,7 +133,9 @@ impl Composer<'_> {
     fn types_to_abstract(&self, args: &[Value], in_cycle: bool) -> TypeVec {
         let mut chosen = TypeVec::new();
         let args = &args[usize::from(in_cycle)..];
-        let eager = in_cycle && self.has(Feature::PolymorphicRecursion);
+        let twins = matches!(args, [x, y, ..] if x == y && self.sort_of(*x).is_memory());
+        let args = if twins { &args[..1] } else { args };
+        let eager = twins || (in_cycle && self.has(Feature::PolymorphicRecursion));
         for percent in [if eager { 80 } else { 45 }, 45] {
             let arg = self.dice.find(args, |arg| !eager || self.ty(arg) != Type::I64);
             let Some(arg) = arg.filter(|_| self.wants(Feature::Generics, percent)) else { break };
@@ -258,9 +260,8 @@ impl Composer<'_> {
         draft.cold = self.draft.cold;
         let caller = std::mem::replace(&mut self.draft, draft);
         let attributes = self.with_next_word(|c| {
-            let attributes = c.draw_attributes();
             write(c);
-            attributes
+            c.draw_attributes()
         });
         let Draft { mut body, budget, .. } = std::mem::replace(&mut self.draft, caller);
         if self.dice.chance(15) {
@@ -272,9 +273,11 @@ impl Composer<'_> {
     }
 
     fn draw_attributes(&mut self) -> Attributes {
-        if !self.takes(Feature::Attributes, 55) {
+        // What is inferred of a small function only matters while it is called.
+        if !self.wants(Feature::Attributes, if self.draft.terse { 70 } else { 50 }) {
             return Attributes::default();
         }
+        self.note_at(Feature::Attributes, self.draft.body.entry());
         let inlining = self.dice.pick(&[Inlining::Never, Inlining::Never, Inlining::Always]);
         let nospecialize = self.dice.chance(if self.draft.type_params > 0 { 45 } else { 10 });
         Attributes { inlining, nospecialize }

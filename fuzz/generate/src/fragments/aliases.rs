@@ -35,7 +35,11 @@ impl Composer<'_> {
         let places = [self.place_at(first, field)?, self.place_at(second, field)?];
         self.access(places[0]);
         self.access_eagerly(places[1]);
-        self.access(places[0]);
+        if self.dice.chance(70) {
+            _ = self.load(places[0])
+        } else {
+            self.access_eagerly(places[0])
+        }
         Some(())
     }
 
@@ -50,7 +54,7 @@ impl Composer<'_> {
     /// A function that is given one object twice, or an object and an address in it.
     pub(super) fn aliased_arguments(&mut self) -> Option<()> {
         self.has(Feature::Calls).then_some(())?;
-        let generic = self.wants(Feature::Generics, 60).then(|| self.any_type());
+        let generic = self.wants(Feature::Generics, 75).then(|| self.any_type());
         let first = match generic.map(|ty| self.cell_of(ty)) {
             Some(cell) => self.value(cell),
             None => {

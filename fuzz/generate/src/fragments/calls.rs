@@ -40,6 +40,16 @@ impl Composer<'_> {
         self.op(Op::Call(callee), &args, result)
     }
 
+    /// Calls, on each trip of a loop, a function with state that every call must start afresh.
+    pub(super) fn call_in_loop(&mut self) -> Option<()> {
+        let stateful =
+            [Feature::Slots, Feature::NestedAllocations, Feature::Generators, Feature::Slots];
+        let feature = self.dice.find(&stateful, |feature| self.has(feature))?;
+        let count = self.has(Feature::Loops).then(|| self.any_count(3))??;
+        self.count_through(count, |c, _| c.call_for_errand(Duty::Show(feature)));
+        Some(())
+    }
+
     /// Calls a new function that does just one thing, and half the time drops its result.
     pub(super) fn call_for_errand(&mut self, errand: Duty) {
         let args = [self.variable(self.any_int_type()), self.any_value()].into_iter().collect();
@@ -81,12 +91,17 @@ impl Composer<'_> {
             let tame = routine.effects <= self.draft.effects.max(Effects::Reads);
             fits(routine.signature.kind) && tame && self.draft.budget.affords(cost)
         })?;
-        let type_args: TypeVec =
-            (0..self.routines[func].type_params).map(|_| self.any_type()).collect();
-        let callee = Callee { func, type_args: self.program.types.intern_list(&type_args) };
+        let callee = self.any_instance(func);
         let fuel = self.charge_call(func);
         let args = self.arguments_for(callee, fuel);
         Some(self.invoke(callee, &args))
+    }
+
+    /// `func` with any type arguments.
+    pub(crate) fn any_instance(&mut self, func: FuncId) -> Callee {
+        let type_args: TypeVec =
+            (0..self.routines[func].type_params).map(|_| self.any_type()).collect();
+        Callee { func, type_args: self.program.types.intern_list(&type_args) }
     }
 
     pub(super) fn find_finished(&self, fits: impl Fn(&Routine) -> bool) -> Option<FuncId> {

@@ -32,7 +32,24 @@ impl Composer<'_> {
         self.cycles[cycle].steps = self.routines[first.func].cost;
         self.finished.extend(self.cycles[cycle].members.iter().filter(|_| !self.draft.cold));
         args[0] = self.charge_call(first.func)?;
-        Some(self.call_member(first, &args))
+        let result = self.call_member(first, &args);
+        if self.dice.chance(45) && self.draft.budget.affords(self.cycles[cycle].cost(1)) {
+            self.enter_at(self.dice.pick(&self.cycles[cycle].members));
+        }
+        Some(result)
+    }
+
+    /// Enters a finished cycle at `member`, with new objects that only the cycle can let escape.
+    fn enter_at(&mut self, member: FuncId) {
+        let callee = self.any_instance(member);
+        let fuel = self.charge_call(member);
+        let mut args = self.arguments_for(callee, fuel);
+        for arg in &mut args {
+            if self.sort_of(*arg) == Sort::Object && self.dice.chance(70) {
+                *arg = self.fresh(self.ty(*arg));
+            }
+        }
+        self.call_member(callee, &args);
     }
 
     /// One more call within the cycle that the body belongs to.

@@ -43,11 +43,12 @@ impl Composer<'_> {
         let original = known.unwrap_or_else(|| self.fresh(ty));
         let mut parcel = self.pack(original, &containers);
         self.draft.scope.rewind(mark);
-        for _ in 0..self.dice.pick(&[1, 1, 2, 0]) {
+        let trips: &[_] = if self.draft.terse { &[0, 0, 1] } else { &[1, 1, 2, 0] };
+        for _ in 0..self.dice.pick(trips) {
             parcel = self.transport(parcel, ty, &containers).unwrap_or(parcel);
         }
         match self.dice.below(6) {
-            0 | 1 if self.has(Feature::Garbage) => _ = self.garbage(),
+            0 | 1 if self.has(Feature::Garbage) && !self.draft.terse => _ = self.garbage(),
             2 => self.region(1),
             _ => {}
         }
@@ -198,7 +199,10 @@ impl Composer<'_> {
                 self.part_of(parcel, position, self.fields(ty)[position as usize])
             }
             (Container::Array { index, .. }, _) => {
-                let place = self.element_at(parcel, index);
+                let place = match self.dice.chance(60) {
+                    true => self.element_at(parcel, index),
+                    false => self.element_address(parcel),
+                };
                 self.load(place)
             }
             (_, Sort::Closure(closure)) => {

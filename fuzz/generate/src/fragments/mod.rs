@@ -77,9 +77,9 @@ const FRAGMENTS: &[Fragment] = fragments! {
     decoy                 Decoys              3  Pure    FLAT;
     counted_loop          Loops              16  Pure    NESTS;
     tangled_loop          IrreducibleLoops    6  Pure    NESTS;
+    loose_slot            Slots               5  Pure    FLAT;
     slot_write            Slots               8  Pure    FLAT;
     slot_read             Slots              12  Pure    FLAT;
-    loose_slot            Slots               5  Pure    FLAT;
     slot_across           Slots               6  Pure    NESTS;
     forgetful_call        Slots               4  Pure    NESTS;
     record                Records             3  Pure    FLAT;
@@ -93,7 +93,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     access_in_loop        Objects             9  Writes  NESTS;
     nested_allocation     NestedAllocations   5  Pure    NESTS;
     alias                 Aliases             5  Pure    FLAT;
-    aliased_arguments     Aliases             6  Writes  NESTS;
+    aliased_arguments     Aliases             9  Writes  NESTS;
     moving_reference      Aliases             6  Writes  NESTS;
     identity              Aliases             2  Pure    FLAT;
     link                  Aliases             4  Writes  FLAT;
@@ -105,7 +105,8 @@ const FRAGMENTS: &[Fragment] = fragments! {
     global_access         Globals             7  Reads   FLAT;
     garbage               Garbage             5  Pure    FLAT;
     detour                Detours            22  Pure    NESTS;
-    new_call              Calls              12  Pure    NESTS;
+    new_call              Calls              14  Pure    NESTS;
+    call_in_loop          Calls               6  Pure    NESTS;
     old_call              Calls               9  Pure    FLAT;
     throwing              Throws              8  Pure    FLAT;
     new_closure           Closures            9  Pure    NESTS;

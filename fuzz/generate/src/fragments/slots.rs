@@ -47,7 +47,11 @@ impl Composer<'_> {
             self.draft.loose_slots.push(self.draft.body.slots.push(ty));
         }
         let slot = self.dice.recent(&self.draft.loose_slots, 2)?;
-        for _ in 0..self.dice.count(2..=4) {
+        let asks_first = self.dice.chance(40);
+        if asks_first {
+            self.op(Op::IsSet(slot), &[], Type::BOOL);
+        }
+        for _ in 0..self.dice.count(2..=4) - usize::from(asks_first) {
             match self.dice.below(11) {
                 0..=2 => self.set_anew(slot),
                 3 | 10 => self.effect(Op::Unset(slot), &[]),

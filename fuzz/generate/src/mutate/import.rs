@@ -38,9 +38,7 @@ impl Composer<'_> {
         let chosen = donor.funcs.keys().nth(self.dice.below(donor.funcs.len()))?;
         let func = self.import(donor, chosen);
         self.at_any_point(|c, rest| {
-            let type_args: TypeVec =
-                (0..c.routines[func].type_params).map(|_| c.any_type()).collect();
-            let callee = Callee { func, type_args: c.program.types.intern_list(&type_args) };
+            let callee = c.any_instance(func);
             let Signature { params, kind } = c.signature(callee);
             let mut tame = c.program.types.list(params).iter().all(|&ty| c.is_tame(ty));
             kind.map(|ty| {
