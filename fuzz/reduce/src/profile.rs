@@ -25,6 +25,8 @@ pub(crate) struct Seen {
     pub first: SecondaryMap<Value, Option<Data>>,
     /// Kept for scalars and parameters of the function only.
     pub last: SecondaryMap<Value, Option<Data>>,
+    /// What came before that. For the parameter of a loop, it is what the last trip began with.
+    pub previous: SecondaryMap<Value, Option<Data>>,
     /// The position of the edge by which each block was last left.
     pub exits: SecondaryMap<Block, Option<usize>>,
     /// Whether each block was also left by another.
@@ -74,7 +76,7 @@ impl Watcher for Profile {
         } else if body.ty(value).as_scalar().is_some()
             || body.def(value) == proofload_ir::ValueDef::Param(body.entry())
         {
-            seen.last[value] = data();
+            seen.previous[value] = std::mem::replace(&mut seen.last[value], data());
         }
     }
 }

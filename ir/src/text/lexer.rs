@@ -39,6 +39,7 @@ pub(super) enum TokenKind {
 
 impl<'a> Token<'a> {
     /// The first token of `text` that starts at or after `offset`.
+    #[inline]
     pub(super) fn at(text: &'a str, offset: usize) -> Self {
         let bytes = text.as_bytes();
         let mut start = skip(bytes, offset, |byte| byte == b' ' || byte == b'\t');
@@ -110,6 +111,7 @@ fn number_end(bytes: &[u8], end: usize) -> usize {
     }
 }
 
+#[inline]
 fn skip(bytes: &[u8], from: usize, skipped: impl Fn(u8) -> bool) -> usize {
     bytes[from..].iter().position(|&byte| !skipped(byte)).map_or(bytes.len(), |count| from + count)
 }

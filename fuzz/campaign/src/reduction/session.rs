@@ -1,6 +1,7 @@
 //! The state of one reduction under the oracles.
 
 use proofload_ir::Program;
+use proofload_opt::Level;
 use proofload_oracle::{Blame, Config, Effort, config_line, oracle};
 use proofload_reduce::{Reduction, Test, reduce_config};
 
@@ -53,7 +54,7 @@ impl<'a, 'r> Session<'a, 'r> {
 
     /// Makes `program` the best case, if it fails.
     pub(super) fn adopt(&mut self, program: &Program) -> Result<bool, Stop> {
-        let fails = self.first_failing(&[program])?.is_some();
+        let fails = self.first_keeping(None, &[program])?.is_some();
         if fails {
             self.improved(program, self.tests)?;
         }
@@ -68,7 +69,7 @@ impl<'a, 'r> Session<'a, 'r> {
         key: &'static str,
         search: Search<Self>,
     ) -> Result<Option<Program>, Stop> {
-        if self.first_failing(&[program])?.is_none() {
+        if self.first_keeping(None, &[program])?.is_none() {
             return Ok(None);
         }
         self.trial = Some(key);
@@ -142,24 +143,15 @@ impl<'a, 'r> Session<'a, 'r> {
         Reduced { program, finding: Some(finding), before, tests, finished }
     }
 
-    fn keep_best(&mut self) -> Result<(), Error> {
-        if self.reducer.keep.is_none() {
-            Ok(())
-        } else {
-            self.reducer.keep(&self.reduced(Vec::new(), false))
-        }
-    }
-}
-
-impl Test for Session<'_, '_> {
-    type Stop = Stop;
-
-    fn first_failing(&mut self, candidates: &[&Program]) -> Result<Option<usize>, Stop> {
+    /// The first of `candidates` that fails, and that has a `config` line for the `pinned` key.
+    fn first_keeping(
+        &mut self,
+        pinned: Option<&str>,
+        candidates: &[&Program],
+    ) -> Result<Option<usize>, Stop> {
         self.reducer.go_on()?;
-        let ((best, known), runs_code) = (&self.history[self.history.len() - 1], self.runs_code);
+        let ((_, known), runs_code) = (&self.history[self.history.len() - 1], self.runs_code);
         let has = |program: &Program, key| program.config.iter().any(|line| line.key == key);
-        // Without its list of passes a case would be shorter, and would say less.
-        let pinned = self.trial.or(has(best, "passes").then_some("passes"));
         let found =
             first_found(
                 &mut self.workers,
@@ -178,6 +170,22 @@ impl Test for Session<'_, '_> {
         }))
     }
 
+    fn keep_best(&mut self) -> Result<(), Error> {
+        if self.reducer.keep.is_none() {
+            Ok(())
+        } else {
+            self.reducer.keep(&self.reduced(Vec::new(), false))
+        }
+    }
+}
+
+impl Test for Session<'_, '_> {
+    type Stop = Stop;
+
+    fn first_failing(&mut self, candidates: &[&Program]) -> Result<Option<usize>, Stop> {
+        self.first_keeping(self.trial.or_else(|| narrowing_key(self.best())), candidates)
+    }
+
     fn width(&self) -> usize {
         self.workers.len()
     }
@@ -188,5 +196,16 @@ impl Test for Session<'_, '_> {
             self.keep_best()?;
         }
         Ok(())
+    }
+}
+
+/// The key of the line that keeps a case from the passes that it does not need. Without that line
+/// it would be shorter, and would say less.
+fn narrowing_key(program: &Program) -> Option<&'static str> {
+    let options = Config::from_lines(&program.config).ok()?.engine.optimizer;
+    if options.passes.is_some() {
+        Some("passes")
+    } else {
+        (options.level == Level::O0).then_some("level")
     }
 }

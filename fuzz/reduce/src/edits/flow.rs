@@ -117,8 +117,14 @@ pub(super) fn share_edges(patch: &mut Patch) {
     }
 }
 
-/// Makes a loop that tests at its top run its body exactly once.
-pub(super) fn unroll_once(patch: &mut Patch) {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trip {
+    First,
+    Last,
+}
+
+/// Makes a loop that tests at its top do one of its trips, and no other.
+pub(super) fn keep_one_trip(patch: &mut Patch, trip: Trip) {
     let (old, cfg) = (patch.old, Cfg::new(patch.old));
     let dominators = Dominators::new(old, &cfg);
     for (latch, position, back) in
@@ -142,6 +148,20 @@ pub(super) fn unroll_once(patch: &mut Patch) {
         exit.args = exit.values().map(|value| passed(old, back, value)).collect();
         if let Some(edge) = body[latch].term.edges.get_mut(position) {
             *edge = exit;
+        }
+        if trip == Trip::Last {
+            start_last_trip(patch, back.block);
+        }
+    }
+}
+
+fn start_last_trip(patch: &mut Patch, header: Block) {
+    let (old, seen) = (patch.old, patch.seen);
+    for &param in &old[header].params {
+        if let Some(data) = &seen.previous[param]
+            && let Some(literal) = patch.literal(old.ty(param), Some(data))
+        {
+            patch.replace(param, literal);
         }
     }
 }

@@ -13,6 +13,7 @@ mod stop;
 mod types;
 mod values;
 
+use self::flow::Trip;
 use self::stop::Ending;
 use self::values::Content;
 use crate::draft::Edit;
@@ -60,7 +61,8 @@ pub(crate) const RESHAPES: &[Edit] = &[
     types::unwrap_records,
     types::drop_type_params,
     types::make_scalar,
-    |draft| draft.each(flow::unroll_once),
+    |draft| draft.each(|patch| flow::keep_one_trip(patch, Trip::First)),
+    |draft| draft.each(|patch| flow::keep_one_trip(patch, Trip::Last)),
     |draft| draft.each(flow::skip_empty_blocks),
     |draft| draft.each(flow::share_edges),
     |draft| draft.each(flow::drop_cases),

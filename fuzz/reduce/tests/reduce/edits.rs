@@ -2,6 +2,7 @@
 
 use proofload_ir::{Exit, Program};
 
+use crate::search::is_miscompiled;
 use crate::{has_all, outcomes, reduced};
 
 #[track_caller]
@@ -101,4 +102,25 @@ fn a_run_that_expects_a_limit_stays_endless() {
         looped.to_string().contains("add %i, 2") && looped.to_string().contains('7'),
         "{looped}"
     );
+}
+
+#[test]
+fn a_loop_that_goes_wrong_only_on_its_last_trip_is_cut_to_that() {
+    let text = "
+func @count() {
+entry:
+  jump head(2, 0)
+head(%left: i64, %bits: i64):
+  %more: bool = sgt %left, 0
+  branch %more, trip, done
+trip:
+  %fewer: i64 = sub %left, 1
+  %flipped: i64 = xor %bits, 1
+  jump head(%fewer, %flipped)
+done:
+  emit %bits
+  return
+}
+run @count()";
+    assert_eq!(reduced(&text.parse().unwrap(), is_miscompiled).size(), 2);
 }

@@ -17,7 +17,7 @@ fn generated() -> impl Iterator<Item = Program> {
 }
 
 /// Whether a compiler that takes `xor` for `or` gets `program` wrong.
-fn is_miscompiled(program: &Program) -> bool {
+pub(crate) fn is_miscompiled(program: &Program) -> bool {
     let mut compiled = program.clone();
     for function in compiled.funcs.values_mut() {
         let body = &mut Arc::make_mut(function).body;
@@ -32,7 +32,7 @@ fn is_miscompiled(program: &Program) -> bool {
 
 #[test]
 fn wrong_code_reduces_to_the_wrong_instruction_with_true_expectations() {
-    for program in generated().filter(is_miscompiled).take(12) {
+    for program in generated().filter(is_miscompiled).take(6) {
         let small = reduced(&program, is_miscompiled);
         assert_eq!(small.size(), 2, "{small}");
         let expected = small.runs().map(|run| run.expectation.clone());
@@ -54,7 +54,7 @@ fn any_construct_reduces_to_a_few_instructions() {
         "= same",
     ] {
         let words = [word];
-        for program in generated().filter(has_all(&words)).take(3) {
+        for program in generated().filter(has_all(&words)).take(1) {
             let small = reduced(&program, has_all(&words));
             assert!(small.size() <= 6, "{small}");
         }

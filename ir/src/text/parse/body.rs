@@ -46,8 +46,12 @@ impl<'p, 'a> BodyParser<'p, 'a> {
         }
     }
 
-    /// Reads from `{` to `}`.
-    pub(super) fn body(mut self, params: &[(Token<'a>, Type)]) -> Parsed<Body> {
+    /// Reads from `{` to `}`, with room for so many `values`.
+    pub(super) fn body(mut self, params: &[(Token<'a>, Type)], values: usize) -> Parsed<Body> {
+        self.values.reserve(values);
+        self.body.values.reserve(values);
+        self.body.insts.reserve(values);
+        self.body.names.values.resize(values);
         self.file.cursor.expect("{")?;
         self.file.cursor.end_line()?;
         while self.file.cursor.is("slot") && !self.is_at_label() {

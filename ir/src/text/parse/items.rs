@@ -71,7 +71,8 @@ impl<'a> Parser<'a> {
             "run" => self.run()?,
             "redefine" => self.redefine(&mut spans)?,
             "func" | "coro" | "gen" | "inline" | "noinline" | "nospecialize" => {
-                let (_, function) = self.function(&mut spans)?;
+                let values = self.value_counts.get(self.program.funcs.len()).copied();
+                let (_, function) = self.function(values.unwrap_or(0), &mut spans)?;
                 Item::Func(self.program.funcs.push(function))
             }
             "version" => {
@@ -165,7 +166,11 @@ impl<'a> Parser<'a> {
         Ok(Item::Global(self.program.globals.push(Global { name, ty, init })))
     }
 
-    fn function(&mut self, spans: &mut ItemSpans) -> Parsed<(Token<'a>, Arc<Function>)> {
+    fn function(
+        &mut self,
+        values: usize,
+        spans: &mut ItemSpans,
+    ) -> Parsed<(Token<'a>, Arc<Function>)> {
         let start = self.cursor.offset();
         let attributes = self.attributes()?;
         if !matches!(self.cursor.token.text, "func" | "coro" | "gen") {
@@ -179,7 +184,7 @@ impl<'a> Parser<'a> {
         spans.set(Part::Header, self.cursor.since(start));
         let types: Vec<_> = params.iter().map(|&(_, ty)| ty).collect();
         let signature = Signature { params: self.program.types.intern_list(&types), kind };
-        let body = BodyParser::new(self, kind, &type_params, spans).body(&params)?;
+        let body = BodyParser::new(self, kind, &type_params, spans).body(&params, values)?;
         let function =
             Function { name: name.name().into(), attributes, type_params, signature, body };
         Ok((name, Arc::new(function)))
@@ -218,7 +223,7 @@ impl<'a> Parser<'a> {
 
     fn redefine(&mut self, spans: &mut ItemSpans) -> Parsed<Item> {
         self.cursor.advance();
-        let (name, function) = self.function(spans)?;
+        let (name, function) = self.function(0, spans)?;
         let func = self.func_named(name);
         Ok(self.add_step(Step::Redefine(func, function)))
     }

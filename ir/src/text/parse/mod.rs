@@ -87,6 +87,8 @@ struct Parser<'a> {
     symbols: Scope<'a, Symbol>,
     /// The position of each field and variant.
     members: FxHashMap<DeclId, Scope<'a, u32>>,
+    /// About how many values each function defines, so that its tables need not grow.
+    value_counts: Vec<usize>,
     /// The type parameters of the item being read.
     type_params: Scope<'a, u32>,
     /// How many types or data literals are open.
@@ -104,6 +106,7 @@ impl<'a> Parser<'a> {
             symbols: Scope::new("function or global"),
             members: FxHashMap::default(),
             type_params: Scope::new("type parameter"),
+            value_counts: Vec::new(),
             nesting: 0,
         }
     }

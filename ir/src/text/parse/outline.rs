@@ -25,6 +25,10 @@ impl Parser<'_> {
         while offset < text.len() {
             let mut line = Cursor::at(text, offset);
             offset = line_end(text, offset) + 1;
+            if line.token.kind == TokenKind::Value {
+                self.value_counts.last_mut().into_iter().for_each(|count| *count += 1);
+                continue;
+            }
             while line.eat("inline") || line.eat("noinline") || line.eat("nospecialize") {}
             if line.token.kind != TokenKind::Word {
                 continue;
@@ -38,6 +42,7 @@ impl Parser<'_> {
                 ("func" | "coro" | "gen", TokenKind::Symbol) => {
                     self.symbols.define(name, &mut self.errors, || Symbol::Func(FuncId(funcs)));
                     funcs += 1;
+                    self.value_counts.push(0);
                 }
                 ("global", TokenKind::Symbol) => {
                     let global = Symbol::Global(GlobalId(globals));

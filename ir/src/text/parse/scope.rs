@@ -28,6 +28,10 @@ impl<'a, T: Copy> Scope<'a, T> {
         Self { what, names: FxHashMap::default(), early_uses: Vec::new() }
     }
 
+    pub(super) fn reserve(&mut self, names: usize) {
+        self.names.reserve(names);
+    }
+
     /// Defines a name. Its handle is the one that an earlier use was given, or else a `fresh` one.
     pub(super) fn define(
         &mut self,
