@@ -41,7 +41,7 @@ fn blame_tells_the_parts_of_the_engine_apart() {
         "hoist-before-def",
         "hoist-from-error-path",
         "dce-drops-trapping-call",
-        "cycle-assumed-terminating",
+        "cycle-assumed-pure",
         "infer-load-stays-fresh",
         "cache-drops-zero-sign",
         "invalidation-skips-instances",
