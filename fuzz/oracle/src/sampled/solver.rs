@@ -14,8 +14,8 @@ pub(super) const NAME: &str = "solver";
 
 /// A campaign gains more from the next case than from one hard question. These also keep a case
 /// well short of what counts as a hang.
-const QUERY_TIME: Duration = Duration::from_millis(400);
-const PASS_TIME: Duration = Duration::from_millis(800);
+const QUERY_TIME: Duration = Duration::from_secs(1);
+const PASS_TIME: Duration = Duration::from_secs(2);
 const CASE_TIME: Duration = Duration::from_secs(3);
 const WORK: usize = 200_000;
 

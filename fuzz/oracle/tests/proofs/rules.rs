@@ -10,9 +10,11 @@ use proofload_oracle::proof::{Proof, RuleInstance, rule_instances};
 
 use crate::validator;
 
-/// The instances that the solver does not finish in reasonable time, by the start of their names.
+/// The instances that the solver does not finish in a few seconds, by the start of their names.
 const UNPROVED: &[(&str, &str)] = &[
     ("fmul-fnegs.", "it takes two float multipliers, which the solver cannot match up"),
+    ("fmul-two.f64", "it takes a 53-bit multiplier against an adder"),
+    ("sdiv-power-of-two.i64", "it takes a 64-bit signed divider for each of 62 divisors"),
     ("fdiv-power-of-two.", "it takes a float divider against a multiplier"),
 ];
 

@@ -68,7 +68,6 @@ fn floats(op: BinaryOp, x: Scalar, y: Scalar) -> Scalar {
     let (ty, a, b) = (x.ty(), real(x), real(y));
     match op {
         BinaryOp::Fadd => float(ty, a + b),
-        BinaryOp::Fsub => float(ty, a - b),
         BinaryOp::Fmul => float(ty, a * b),
         BinaryOp::Fdiv => float(ty, a / b),
         // Equal floats differ at most in the sign of zero.

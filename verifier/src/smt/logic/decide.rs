@@ -15,6 +15,7 @@ use crate::smt::{Answer, Options, Query, Solver};
 /// Scripts up to this length have their answers kept, and so many of them.
 const MAX_REMEMBERED_SCRIPT: usize = 4 << 10;
 const MAX_REMEMBERED: usize = 10_000;
+const MAX_BRIEF_TIME: Duration = Duration::from_secs(1);
 /// How many terms may be evaluated to make a model smaller.
 const SHRINKING_WORK: usize = 2_000_000;
 
@@ -100,11 +101,7 @@ impl Decider<'_> {
         if swept.is_empty() || self.holds_in_outline(terms, &swept) {
             return Decision::Holds;
         }
-        let decision = match self.decide_exactly(terms, &swept) {
-            Decision::Unknown => self.decide_by_cases(terms, &swept),
-            decision => decision,
-        };
-        match decision {
+        match self.decide_by_cases(terms, &swept) {
             Decision::Broken(model) => Decision::Broken(shrink(terms, &claims, model)),
             decision => decision,
         }
@@ -119,7 +116,7 @@ impl Decider<'_> {
         if break_by_sampling(terms, &claims, &mut Behaviours::default()).is_some() {
             return Some(true);
         }
-        match self.decide_exactly(terms, &claims) {
+        match self.decide_exactly(terms, &claims, self.options.time) {
             Decision::Holds => Some(false),
             Decision::Broken(_) => Some(true),
             Decision::Unknown => None,
@@ -155,18 +152,23 @@ impl Decider<'_> {
         })
     }
 
+    /// Decides exactly: all at once if that is quick or the only way, and else case by case.
     fn decide_by_cases(&mut self, terms: &mut Terms, claims: &[Claim]) -> Decision {
-        let cases = cases::split(terms, claims);
-        let mut decisions = cases.iter().map(|&case| self.decide_exactly(terms, &[case]));
-        let open = decisions.find(|decision| !matches!(decision, Decision::Holds));
-        open.unwrap_or(if cases.is_empty() { Decision::Unknown } else { Decision::Holds })
+        let (cases, time) = (cases::split(terms, claims), self.options.time);
+        let first_try = if cases.is_empty() { time } else { self.brief_time() };
+        match self.decide_exactly(terms, claims, first_try) {
+            Decision::Unknown if !cases.is_empty() => {}
+            decision => return decision,
+        }
+        let mut decisions = cases.iter().map(|&case| self.decide_exactly(terms, &[case], time));
+        decisions.find(|decision| !matches!(decision, Decision::Holds)).unwrap_or(Decision::Holds)
     }
 
-    fn decide_exactly(&mut self, terms: &Terms, claims: &[Claim]) -> Decision {
+    fn decide_exactly(&mut self, terms: &Terms, claims: &[Claim], time: Duration) -> Decision {
         let whole = Excerpt::new(terms, claims.iter().flat_map(Claim::terms), 0, |_| 0);
         let mut ask = |wish| {
             let script = script(terms, &whole, claims, Precision::Exact, wish);
-            match self.ask(&script, false, self.options.time) {
+            match self.ask(&script, false, time) {
                 Answer::Unsatisfiable => Decision::Holds,
                 Answer::Unknown => Decision::Unknown,
                 Answer::Satisfiable(values) => {
@@ -204,7 +206,7 @@ impl Decider<'_> {
             Answer::Unknown => None,
         };
         let had_its_chance =
-            holds.is_some() || (time >= self.options.time / 4 && !self.time_left().is_zero());
+            holds.is_some() || (time >= self.brief_time() && !self.time_left().is_zero());
         if had_its_chance && script.text.len() <= MAX_REMEMBERED_SCRIPT {
             if self.remembered.len() == MAX_REMEMBERED {
                 self.remembered.clear();
@@ -212,6 +214,11 @@ impl Decider<'_> {
             self.remembered.insert(script.text, holds);
         }
         holds
+    }
+
+    /// The time for a question that is only a short cut.
+    pub(super) fn brief_time(&self) -> Duration {
+        (self.options.time / 4).min(MAX_BRIEF_TIME)
     }
 
     fn time_left(&self) -> Duration {

@@ -92,7 +92,7 @@ impl Decider<'_> {
     fn proves_equal(&mut self, terms: &Terms, left: Term, right: Term, began: Instant) -> bool {
         let claims = [Claim { guard: Term::TRUE, left, right }];
         for depth in DEPTHS {
-            let time = self.options.time.saturating_sub(began.elapsed()).min(self.options.time / 4);
+            let time = self.options.time.saturating_sub(began.elapsed()).min(self.brief_time());
             let cost =
                 |term| if matches!(terms[term].op, Operator::Apply(_)) { u32::MAX } else { 1 };
             let excerpt = Excerpt::new(terms, claims[0].terms(), depth, cost);

@@ -1,8 +1,9 @@
 //! Interned terms. Equal computations get one handle, so most of two similar functions is equal
 //! before any solver is asked.
 //!
-//! Constructors fold constants and put comparisons and commutative operands in one order. They know
-//! no other algebra, which would only repeat the optimizer's rules instead of judging them.
+//! Constructors fold constants, and spell each comparison, subtraction of floats and order of
+//! commutative operands in one way. They know no other algebra, which would only repeat the
+//! optimizer's rules instead of judging them.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use proofload_ir::{
@@ -231,6 +232,11 @@ impl Terms {
             Ugt => (false, Ult, y, x),
             Uge => (true, Ult, x, y),
             Ule => (true, Ult, y, x),
+            // IEEE 754 defines it so, and a solver is slow to see that two adders are one.
+            Fsub => {
+                let negated = self.unary(UnaryOp::Fneg, y);
+                return self.binary(Fadd, x, negated);
+            }
             Fgt => (false, Flt, y, x),
             Fge => (false, Fle, y, x),
             Add | Mul | CheckedAdd | CheckedMul | And | Or | Xor | Eq | Fadd | Fmul | Feq => {
