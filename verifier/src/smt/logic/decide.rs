@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::excerpt::{Excerpt, is_logic};
 use super::samples::{self, Sampler};
 use super::smtlib::{Precision, Script, Wish, script};
-use super::sweep::Behaviours;
+use super::sweep::{Behaviours, Swept};
 use super::{Model, Term, Terms, cases};
 use crate::smt::{Answer, Options, Query, Solver};
 
@@ -97,8 +97,14 @@ impl Decider<'_> {
         if let Some(model) = break_by_sampling(terms, &claims, &mut seen) {
             return Decision::Broken(shrink(terms, &claims, model));
         }
-        let swept = self.sweep(terms, &claims, &seen, Instant::now());
-        if swept.is_empty() || self.holds_in_outline(terms, &swept) {
+        let Swept { claims: swept, near_miss } = self.sweep(terms, &claims, &seen, Instant::now());
+        if swept.is_empty() {
+            return Decision::Holds;
+        }
+        if let Some(model) = near_miss.and_then(|pair| self.break_through(terms, pair, &claims)) {
+            return Decision::Broken(shrink(terms, &claims, model));
+        }
+        if self.holds_in_outline(terms, &swept) {
             return Decision::Holds;
         }
         match self.decide_by_cases(terms, &swept) {
@@ -121,6 +127,22 @@ impl Decider<'_> {
             Decision::Broken(_) => Some(true),
             Decision::Unknown => None,
         }
+    }
+
+    /// An input that breaks `claims` by way of `pair`. The solver sees only what leads up to the
+    /// pair, and samples supply the other inputs.
+    fn break_through(&mut self, terms: &Terms, pair: Claim, claims: &[Claim]) -> Option<Model> {
+        let Decision::Broken(part) = self.decide_exactly(terms, &[pair], self.options.time) else {
+            return None;
+        };
+        let cone = Claim::cone(terms, claims);
+        let sampler = Sampler::new(terms, cone.iter().copied());
+        (0..samples::count(&cone)).find_map(|number| {
+            let (mut model, _) = sampler.sample(terms, &cone, number);
+            model.0.extend(&part.0);
+            let values = model.evaluate(terms, &cone);
+            claims.iter().any(|claim| claim.is_broken(|term| values[term])).then_some(model)
+        })
     }
 
     /// Whether the claims hold with what both functions share left arbitrary, but for its top.

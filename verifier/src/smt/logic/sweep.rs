@@ -22,6 +22,14 @@ const DEPTHS: [u32; 3] = [1, 3, 6];
 /// The most terms that such a question may have.
 const MAX_TERMS: usize = 150;
 
+/// What a sweep leaves to be decided.
+pub(super) struct Swept {
+    pub(super) claims: Vec<Claim>,
+    /// The first two numbers that agree on every sample, and yet were not proved equal. If the
+    /// functions differ, it is likely to start there.
+    pub(super) near_miss: Option<Claim>,
+}
+
 /// What a term did on the samples.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Behaviour {
@@ -61,7 +69,8 @@ impl Decider<'_> {
         claims: &[Claim],
         seen: &Behaviours,
         began: Instant,
-    ) -> Vec<Claim> {
+    ) -> Swept {
+        let mut near_miss = None;
         let sides = Sides::new(terms, claims);
         let (mut rebuilt, mut classes) = (FxHashMap::default(), Classes::default());
         for old in Claim::cone(terms, claims) {
@@ -72,21 +81,25 @@ impl Decider<'_> {
                 let behaviour = seen.0[old];
                 let candidates =
                     if is_suspect { classes.candidates(terms, new, behaviour) } else { Vec::new() };
-                match candidates
-                    .into_iter()
-                    .find(|&other| self.proves_equal(terms, new, other, began))
-                {
-                    Some(equal) => new = equal,
-                    None => classes.add(terms, new, behaviour, is_suspect),
+                let mut others = candidates.iter().copied();
+                if let Some(equal) = others.find(|&it| self.proves_equal(terms, new, it, began)) {
+                    new = equal;
+                } else {
+                    let is_telling = behaviour.varies && terms[new].sort != Sort::BOOL;
+                    let other = candidates.first().filter(|_| is_telling);
+                    near_miss = near_miss.or(other.map(|&left| Claim {
+                        guard: Term::TRUE,
+                        left,
+                        right: new,
+                    }));
+                    classes.add(terms, new, behaviour, is_suspect);
                 }
             }
             rebuilt.insert(old, new);
         }
         let claims = claims.iter().map(|claim| claim.terms().map(|term| rebuilt[&term]));
-        claims
-            .map(|[guard, left, right]| Claim { guard, left, right })
-            .filter(Claim::is_open)
-            .collect()
+        let claims = claims.map(|[guard, left, right]| Claim { guard, left, right });
+        Swept { claims: claims.filter(Claim::is_open).collect(), near_miss }
     }
 
     fn proves_equal(&mut self, terms: &Terms, left: Term, right: Term, began: Instant) -> bool {
