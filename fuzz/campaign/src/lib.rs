@@ -28,7 +28,7 @@ pub use error::Error;
 pub use finding::Finding;
 pub use folder::{Saved, known_signatures, pir_files};
 pub use harness::Harness;
-pub use reduction::{Reduced, Reducer, TestCommand};
+pub use reduction::{Keep, Reduced, Reducer, TestCommand};
 pub use shard::Shard;
 pub use summary::{Group, Summary};
 pub use worker::{Worker, cpu_time};

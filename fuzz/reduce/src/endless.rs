@@ -20,6 +20,9 @@ const STEPS: u64 = 10_000;
 /// How many of each value's first contents go into a fingerprint.
 const SAMPLES: usize = 3;
 
+/// A value's first contents, where they are plain data.
+type Samples = Vec<Option<Data>>;
+
 /// What a stopped run kept doing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Orbit {
@@ -41,7 +44,7 @@ struct History {
     parts: FxHashMap<(FuncId, Part), u64>,
     functions: FxHashMap<FuncId, Arc<Function>>,
     /// When each value was last defined, and its first few contents.
-    values: FxHashMap<(FuncId, Value), (u64, Vec<Option<Data>>)>,
+    values: FxHashMap<(FuncId, Value), (u64, Samples)>,
 }
 
 impl Watcher for History {

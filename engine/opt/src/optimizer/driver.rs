@@ -222,6 +222,11 @@ impl Optimizer {
     fn reachable_source(&self, func: FuncId) -> Function {
         let mut function = Function::clone(&self.program.funcs[func]);
         edit::drop_unreachable(&mut function.body);
+        // Overrides pick sites by their handles, which must not depend on who built the body: a
+        // generated case has to fail again when it is read from its file.
+        if self.options.gate.overrides != crate::Overrides::default() {
+            function.body.compact();
+        }
         function
     }
 

@@ -22,8 +22,11 @@ pub struct Reducer<'a> {
     /// Asked before each test. Once it says yes, the best case so far is the result.
     pub is_interrupted: &'a (dyn Fn() -> bool + Sync),
     /// Hears of each case that is the best so far, so that it can be saved.
-    pub keep: Option<&'a mut dyn FnMut(&Reduced) -> Result<(), Error>>,
+    pub keep: Option<&'a mut Keep<'a>>,
 }
+
+/// Saves a case that is the best so far.
+pub type Keep<'a> = dyn FnMut(&Reduced) -> Result<(), Error> + 'a;
 
 /// A case that still fails, and how it was come by.
 #[derive(Clone, Debug)]
