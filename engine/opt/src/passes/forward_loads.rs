@@ -121,10 +121,14 @@ impl Forwarder<'_> {
         let Some(first) = news.next() else { return };
         let agree = news.all(|known| known == first);
         if cx.allow(if agree { FORWARD } else { MERGE }, load) {
+            // Loads that reach this one round a loop may already take parts of its result, so
+            // whatever stands in for the result goes ahead of those.
+            let parts = std::mem::take(&mut self.extracts[load]);
             let value = match agree {
                 true => self.extract((point.block, load, first), location),
                 false => self.merge(point.block, &sources, location),
             };
+            self.extracts[load].extend(parts);
             self.replacements.insert(result, value);
             self.removed.insert(load);
         }
