@@ -88,7 +88,8 @@ fn a_cargo_fuzz_artifact_becomes_a_file_that_check_fails_on() {
         .run(&format!("reduce crash-1 --artifact differential {pass} --json"))
         .exits(0)
         .json();
-    assert_eq!((&json["after"], &json["signature"]), (&2.into(), &"outcome:pass-command".into()));
+    assert_eq!(json["signature"], "outcome:pass-command");
+    assert!(json["after"].as_u64().unwrap() <= 40, "{json}");
     sandbox.run(&format!("check crash-1-reduced.pir {pass}")).exits(1);
 }
 

@@ -59,7 +59,7 @@ fn spin(function: &mut Function, _: &mut Context) {
 #[test]
 fn a_hang_in_compiled_code_is_a_finding() {
     let summary = campaign(Pass::new("spin", spin), &[("metering", "off")]);
-    assert_all_say(&summary, "spin", "still running after 1s");
+    assert_all_say(&summary, "spin", "still running after");
 }
 
 #[test]

@@ -101,9 +101,7 @@ impl<W: Watcher> Machine<'_, W> {
     fn construct(&mut self, body: &Body, op: Op, args: &[Value], ty: Type) -> Flow<ObjectId> {
         let place = op.place().unwrap_or(Place::Heap);
         self.check_may_hold(place, args)?;
-        let is_counted =
-            matches!(op, Op::New(_) | Op::Alloc(_) | Op::Array) && place == Place::Heap;
-        self.allocations += u64::from(is_counted);
+        self.allocations += u64::from(matches!(op, Op::New(_) | Op::Alloc(_) | Op::Array));
         let arg_types = args.iter().map(|&arg| body.ty(arg));
         match op {
             Op::New(_) => {

@@ -46,7 +46,7 @@ pub struct Execution {
     pub outcome: Outcome,
     /// The most that it used of each resource. `heap` includes garbage not yet collected.
     pub usage: Limits,
-    /// How many class objects and arrays it put on the heap.
+    /// How many class objects and arrays it made, on the heap or on the stack.
     pub allocations: u64,
 }
 
