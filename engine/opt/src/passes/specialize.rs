@@ -62,29 +62,37 @@ fn redirect(body: &mut Body, site: CallSite, instance: Callee, args: SmallVec<[V
     }
 }
 
-/// What the function in hand may ask for. A source function may ask for anything.
+/// What the function in hand may ask for.
 struct Limit {
     /// The constants of an instance's unoptimized body, among them those that it binds.
     constants: Option<FxHashSet<Scalar>>,
-    type_depth: u32,
+    /// How deep type arguments may be for a callee that is in a cycle, and for one that is not.
+    depth_in_cycle: u32,
+    depth_elsewhere: u32,
 }
 
 impl Limit {
     fn new(cx: &Context) -> Self {
-        let Some(key) = cx.instances.key(cx.func) else {
-            return Self { constants: None, type_depth: u32::MAX };
-        };
         let own = &cx.program().funcs[cx.func].body;
+        let Some(key) = cx.instances.key(cx.func) else {
+            // Inlining a polymorphic recursion brings in ever deeper types, so a source function is
+            // held to those that it spells out.
+            let depths = own.callees().map(|callee| depth(callee.type_args, cx));
+            let depth_in_cycle = depths.fold(TYPE_ARGS_DEPTH, u32::max);
+            return Self { constants: None, depth_in_cycle, depth_elsewhere: u32::MAX };
+        };
         let constants = own.uses().filter_map(|value| own.as_scalar(value)).collect();
         let depths = key.sources().map(|callee| depth(callee.type_args, cx));
-        Self { constants: Some(constants), type_depth: depths.max().unwrap_or(0) }
+        let depth_in_cycle = depths.fold(1, u32::max);
+        let depth_elsewhere = depth_in_cycle.max(TYPE_ARGS_DEPTH);
+        Self { constants: Some(constants), depth_in_cycle, depth_elsewhere }
     }
 
     fn admits_types(&self, type_args: TypeList, in_cycle: bool, cx: &Context) -> bool {
         let types = &cx.program().types;
         let sizes =
             types.list(type_args).iter().map(|&ty| written_size(types, ty, TYPE_ARGS_SIZE + 1));
-        depth(type_args, cx) <= self.type_depth.max(if in_cycle { 1 } else { TYPE_ARGS_DEPTH })
+        depth(type_args, cx) <= if in_cycle { self.depth_in_cycle } else { self.depth_elsewhere }
             && sizes.sum::<u32>() <= TYPE_ARGS_SIZE
     }
 }
