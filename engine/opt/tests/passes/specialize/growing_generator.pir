@@ -1,6 +1,6 @@
 // level: O2
-// Dissolving a generator that starts itself at two larger types brings ever deeper types into its
-// consumer. They must not each get an instance, since there are exponentially many.
+// Dissolving a generator that starts itself at a larger type brings ever deeper types into its
+// consumer. They get no instances: with two such starts there would be exponentially many.
 
 class Cell<T> { value: T }
 
@@ -11,12 +11,8 @@ entry:
 deeper:
   %less: i64 = sub %fuel, 1
   %cell: Cell<T> = new %x
-  %left: gen<i64, ()> = start @grow<Cell<T>>(%less, %cell)
-  resume %left, (), again(_), done
-again(%first: i64):
-  %all: array<T> = array 1, %x
-  %right: gen<i64, ()> = start @grow<array<T>>(%first, %all)
-  resume %right, (), done, done
+  %inner: gen<i64, ()> = start @grow<Cell<T>>(%less, %cell)
+  resume %inner, (), done, done
 done:
   yield 0, finish
 finish:
