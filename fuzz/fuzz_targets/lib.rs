@@ -48,14 +48,13 @@ pub fn check_text(bytes: &[u8]) -> Option<()> {
     let subject = Subject::new(program).ok()?;
     let mut checker = Checker::default();
     // Mutants often run for ever.
-    checker.limits = Limits {
-        steps: 20_000,
-        depth: 500,
-        heap: 1 << 22,
-        type_size: 2_000,
-        type_depth: 16,
-        ..checker.limits
-    };
+    checker.limits = checker
+        .limits
+        .with_steps(20_000)
+        .with_depth(500)
+        .with_heap(1 << 22)
+        .with_type_size(2_000)
+        .with_type_depth(16);
     if let Verdict::Failed(failure) = checker.check(&subject, &config) {
         let reference = Reference::new(&subject, &checker.limits);
         let program = reference

@@ -5,6 +5,7 @@
 /// Limits are no part of a program's meaning, and each engine counts in its own way. Compiled code
 /// never needs a hundred times what the reference interpreter does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Limits {
     /// Instructions executed. [`u64::MAX`] is no limit.
     pub steps: u64,
@@ -35,15 +36,54 @@ impl Default for Limits {
 
 impl Limits {
     /// Nothing used.
+    #[doc(hidden)]
     pub const ZERO: Self =
         Self { steps: 0, depth: 0, heap: 0, trace: 0, type_size: 0, type_depth: 0 };
 
+    /// The same, but for [`steps`](Self::steps).
+    #[must_use]
+    pub const fn with_steps(self, steps: u64) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// The same, but for [`depth`](Self::depth).
+    #[must_use]
+    pub const fn with_depth(self, depth: u64) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// The same, but for [`heap`](Self::heap).
+    #[must_use]
+    pub const fn with_heap(self, heap: u64) -> Self {
+        Self { heap, ..self }
+    }
+
+    /// The same, but for [`trace`](Self::trace).
+    #[must_use]
+    pub const fn with_trace(self, trace: u64) -> Self {
+        Self { trace, ..self }
+    }
+
+    /// The same, but for [`type_size`](Self::type_size).
+    #[must_use]
+    pub const fn with_type_size(self, type_size: u64) -> Self {
+        Self { type_size, ..self }
+    }
+
+    /// The same, but for [`type_depth`](Self::type_depth).
+    #[must_use]
+    pub const fn with_type_depth(self, type_depth: u64) -> Self {
+        Self { type_depth, ..self }
+    }
+
     /// The larger of the two, for each resource.
+    #[doc(hidden)]
     pub fn max(self, other: Self) -> Self {
         self.zip(other, u64::max)
     }
 
     /// So many times as much of each resource.
+    #[doc(hidden)]
     pub fn times(self, factor: u64) -> Self {
         self.zip(self, |limit, _| limit.saturating_mul(factor))
     }

@@ -108,14 +108,13 @@ pub(super) struct LimitFlags {
 impl LimitFlags {
     /// `defaults`, changed by the flags.
     pub(super) fn over(&self, defaults: Limits) -> Limits {
-        Limits {
-            steps: self.max_steps.unwrap_or(defaults.steps),
-            depth: self.max_depth.unwrap_or(defaults.depth),
-            heap: self.max_heap.unwrap_or(defaults.heap),
-            trace: self.max_trace.unwrap_or(defaults.trace),
-            type_size: self.max_type_size.unwrap_or(defaults.type_size),
-            type_depth: self.max_type_depth.unwrap_or(defaults.type_depth),
-        }
+        defaults
+            .with_steps(self.max_steps.unwrap_or(defaults.steps))
+            .with_depth(self.max_depth.unwrap_or(defaults.depth))
+            .with_heap(self.max_heap.unwrap_or(defaults.heap))
+            .with_trace(self.max_trace.unwrap_or(defaults.trace))
+            .with_type_size(self.max_type_size.unwrap_or(defaults.type_size))
+            .with_type_depth(self.max_type_depth.unwrap_or(defaults.type_depth))
     }
 }
 

@@ -57,7 +57,7 @@ impl Args {
         }
         let backend = if self.backend == "jit" { Backend::Jit } else { Backend::Interpreter };
         let mut harness = self.engine.harness();
-        harness.limits = self.limits.over(Limits { steps: u64::MAX, ..Limits::default() });
+        harness.limits = self.limits.over(Limits::default().with_steps(u64::MAX));
 
         let mut results = Results::default();
         let report = |report| self.show(report, &mut results);

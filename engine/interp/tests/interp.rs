@@ -13,8 +13,7 @@ fn load(text: &str) -> Program {
 
 fn check_run(interpreter: &mut Interpreter, run: &Run) {
     let endless = run.expectation.as_ref().is_some_and(|expected| expected.exit == Exit::Limit);
-    let limits =
-        if endless { Limits { steps: 100_000, ..Limits::default() } } else { Limits::default() };
+    let limits = if endless { Limits::default().with_steps(100_000) } else { Limits::default() };
     let outcome = interpreter.run(run.callee, &run.args, &limits).unwrap().outcome;
     let met = run.expectation.as_ref().is_none_or(|expected| expected.is_met_by(&outcome));
     assert!(met, "{} gave {outcome}", interpreter.program().display(run));
@@ -120,14 +119,14 @@ fn misuse_is_reported() {
 
 #[test]
 fn each_limit_stops_a_run() {
-    let none = Limits { steps: u64::MAX, ..Limits::default() };
+    let none = Limits::default().with_steps(u64::MAX);
     let chain = "%end: Option<Node> = variant none; jump more(%end); more(%rest: Option<Node>):; %n: Node = new %rest; %o: Option<Node> = variant some(%n); jump more(%o)";
     for (limits, lines) in [
-        (Limits { steps: 1000, ..none }, "jump spin; spin:; jump spin"),
+        (none.with_steps(1000), "jump spin; spin:; jump spin"),
         (none, "%x: i64 = call @f(); return %x"),
-        (Limits { heap: 1 << 20, ..none }, chain),
+        (none.with_heap(1 << 20), chain),
         (none, "%a: array<i8> = array 0x7fffffffffffffff, 0_i8; return 0"),
-        (Limits { trace: 1000, ..none }, "jump spin; spin:; emit 1; jump spin"),
+        (none.with_trace(1000), "jump spin; spin:; emit 1; jump spin"),
         (none, "call @grow<i8>(1_i8); return 0"),
     ] {
         assert_eq!(exit(lines, &limits), Ok(Exit::Limit), "{lines}");
@@ -137,7 +136,7 @@ fn each_limit_stops_a_run() {
 #[test]
 fn garbage_does_not_count_against_the_heap() {
     let churn = "%keep: Cell = new 7; jump more(0); more(%i: i64):; %a: array<i64> = array 10, %i; %j: i64 = add %i, 1; %go: bool = slt %j, 1000; branch %go, more(%j), done; done:; %p: &i64 = addr %keep, value; %x: i64 = load %p; return %x";
-    let execution = run_with(churn, &Limits { heap: 4096, ..Limits::default() }, &mut ()).unwrap();
+    let execution = run_with(churn, &Limits::default().with_heap(4096), &mut ()).unwrap();
     assert_eq!((execution.outcome.exit, execution.allocations), (Exit::Return(7_i64.into()), 1001));
 }
 

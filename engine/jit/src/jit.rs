@@ -127,7 +127,7 @@ impl Jit {
         // SAFETY: the link is that of a function with this convention, and its arguments are sent.
         let enter = || unsafe { trampoline(link, &raw mut file, base_frame) };
         let steps = if tables.options.metered { limits.steps } else { u64::MAX };
-        let limits = Limits { steps, ..*limits };
+        let limits = limits.with_steps(steps);
         let compile = |runtime: &mut Runtime, link| {
             let compiled = compiler.compile(runtime, source, link).map_err(Halt::Failed)?;
             compiled.map(drop).ok_or(Halt::Exit(Exit::Limit))

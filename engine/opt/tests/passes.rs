@@ -93,7 +93,7 @@ fn optimize(source: &Program, options: Options) -> Result<(Program, Vec<RewriteP
 
 /// The outcomes of the runs of `source`, which are checked against its expectations.
 fn interpret(source: &Program, program: &Program) -> Result<Vec<Outcome>, Failed> {
-    let limits = Limits { steps: 100_000, depth: 2000, ..Limits::default() };
+    let limits = Limits::default().with_steps(100_000).with_depth(2000);
     let mut interpreter = Interpreter::new(program);
     let outcomes = source.runs().map(|run| {
         let outcome = interpreter.run(run.callee, &run.args, &limits)?.outcome;

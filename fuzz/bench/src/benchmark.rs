@@ -113,8 +113,7 @@ impl Benchmark {
 
     fn run(&self, engine: &mut Engine, run: &Run) -> Result<Execution, Error> {
         let steps = if is_endless(run) { Limits::default().steps } else { u64::MAX };
-        let execution =
-            engine.run(run.callee, &run.args, &Limits { steps, ..Limits::default() })?;
+        let execution = engine.run(run.callee, &run.args, &Limits::default().with_steps(steps))?;
         match &run.expectation {
             Some(expected) if !expected.is_met_by(&execution.outcome) => {
                 Err(self.wrong(run, &execution.outcome.exit))

@@ -101,7 +101,7 @@ impl Harness {
             Some(Outside::Command(command)) => Some(command.clone()),
             _ => None,
         };
-        Setup { limits: self.limits, pass_command, toolchain: self.timed_toolchain() }
+        Setup { limits: self.limits.into(), pass_command, toolchain: self.timed_toolchain() }
     }
 
     /// The CPU time for one check. An outside compiler is timed by the worker that starts it.

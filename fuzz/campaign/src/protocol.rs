@@ -19,8 +19,7 @@ use crate::Shard;
 /// The first message to a worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Setup {
-    #[serde(with = "LimitsOnWire")]
-    pub(crate) limits: Limits,
+    pub(crate) limits: Bounds,
     pub(crate) pass_command: Option<String>,
     pub(crate) toolchain: Toolchain,
 }
@@ -86,15 +85,21 @@ impl From<Lines> for Vec<ConfigLine> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Limits")]
-struct LimitsOnWire {
-    steps: u64,
-    depth: u64,
-    heap: u64,
-    trace: u64,
-    type_size: u64,
-    type_depth: u64,
+/// [`Limits`], in the order of their fields.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Bounds([u64; 6]);
+
+impl From<Limits> for Bounds {
+    fn from(Limits { steps, depth, heap, trace, type_size, type_depth, .. }: Limits) -> Self {
+        Self([steps, depth, heap, trace, type_size, type_depth])
+    }
+}
+
+impl From<Bounds> for Limits {
+    fn from(Bounds([steps, depth, heap, trace, type_size, type_depth]): Bounds) -> Self {
+        let limits = Self::default().with_steps(steps).with_depth(depth).with_heap(heap);
+        limits.with_trace(trace).with_type_size(type_size).with_type_depth(type_depth)
+    }
 }
 
 /// One end of the socket.

@@ -45,7 +45,7 @@ impl Server {
         let mut channel = Channel::new(socket);
         let Setup { limits, pass_command, toolchain } = channel.receive()?;
         let mut checker = Checker::default();
-        checker.limits = limits;
+        checker.limits = limits.into();
         checker.use_toolchain(toolchain);
         checker.outside = pass.map(Outside::Pass).or(pass_command.map(Outside::Command));
         #[expect(unsafe_code, reason = "this is where a process becomes a worker")]

@@ -76,7 +76,7 @@ impl Case {
     /// which is endless by construction is cheap.
     pub fn limits(&self) -> Limits {
         let size = self.program().size() as u64;
-        Limits { steps: 50_000 + 200 * size, depth: 2_000 + size, ..Limits::default() }
+        Limits::default().with_steps(50_000 + 200 * size).with_depth(2_000 + size)
     }
 
     /// The program, with the interpreter's outcomes written in as expectations.

@@ -12,14 +12,13 @@ use crate::profile::Profile;
 use crate::usage::{Usage, declarations};
 
 /// What any candidate may use, however little the program it came from did.
-const ALLOWANCE: Limits = Limits {
-    steps: 2_000,
-    depth: 200,
-    heap: 4 << 20,
-    trace: 2_000,
-    type_size: 1_000,
-    type_depth: 50,
-};
+const ALLOWANCE: Limits = Limits::ZERO
+    .with_steps(2_000)
+    .with_depth(200)
+    .with_heap(4 << 20)
+    .with_trace(2_000)
+    .with_type_size(1_000)
+    .with_type_depth(50);
 
 /// A run of more steps is not followed to its end while the program is being reduced.
 const LONG_RUN: u64 = 1_000_000;
@@ -47,7 +46,7 @@ struct Runs {
 
 impl Case {
     pub(crate) fn original(program: &Program) -> Self {
-        let limits = Limits { steps: LONG_RUN, ..Limits::default() };
+        let limits = Limits::default().with_steps(LONG_RUN);
         let runs = fill_expectations(&mut program.clone(), &limits, |_| true).unwrap_or_default();
         Self::new(program.clone(), Cost::of(program), runs)
     }

@@ -32,7 +32,7 @@ pub(crate) struct Orbit {
 
 /// Does a run that is said to be endless. The orbit means something only if a limit stopped it.
 pub(crate) fn run(interpreter: &mut Interpreter, run: &Run) -> Option<(Execution, Orbit)> {
-    let (mut history, limits) = (History::default(), Limits { steps: STEPS, ..Limits::default() });
+    let (mut history, limits) = (History::default(), Limits::default().with_steps(STEPS));
     let execution = interpreter.run_watched(run.callee, &run.args, &limits, &mut history).ok()?;
     Some((execution, history.orbit()))
 }

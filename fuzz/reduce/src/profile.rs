@@ -35,7 +35,7 @@ pub(crate) struct Seen {
 
 impl Profile {
     pub(crate) fn new(program: &Program, limits: &Limits) -> Self {
-        let limits = Limits { steps: limits.steps.min(MOST_STEPS), ..*limits };
+        let limits = limits.with_steps(limits.steps.min(MOST_STEPS));
         let mut profile = Self {
             bodies: program.definitions().map(|_| Seen::default()).collect(),
             positions: program.definitions().map(Arc::as_ptr).zip(0..).collect(),

@@ -155,7 +155,7 @@ fn an_array_too_long_for_memory_is_a_limit() {
           return %length
         }";
     let mut harness = Harness::new(source, Level::O0);
-    harness.limits = Limits { heap: u64::MAX, steps: u64::MAX, ..Limits::default() };
+    harness.limits = Limits::default().with_heap(u64::MAX).with_steps(u64::MAX);
     for words in [1 << 40, 1 << 61, i64::MAX] {
         assert_eq!(harness.exit(&[words, 0]), Exit::Limit);
     }

@@ -81,7 +81,7 @@ fn kind(op: Op) -> &'static str {
 
 /// About how much stack the thing that `inst` makes would take.
 fn size(body: &Body, inst: Inst, extents: &mut Extents, cx: &Context) -> u64 {
-    let limits = Limits { type_size: ROOM, ..Limits::default() };
+    let limits = Limits::default().with_type_size(ROOM);
     let size = |ty| extents.measure(cx.program(), ty, &limits).map_or(ROOM, |extent| extent.size);
     let held = body[inst].args.iter().map(|&arg| body.ty(arg));
     match kind(body[inst].op) {

@@ -85,7 +85,7 @@ impl Survey {
 
     fn run(&mut self, interpreter: &mut Interpreter, run: &Run, trail: &mut Trail) {
         let endless = run.expectation.is_some();
-        let limits = Limits { steps: if endless { 2000 } else { 200_000 }, ..Limits::default() };
+        let limits = Limits::default().with_steps(if endless { 2000 } else { 200_000 });
         trail.stack.clear();
         let execution = interpreter.run_watched(run.callee, &run.args, &limits, trail).unwrap();
         self.runs += 1;

@@ -93,7 +93,7 @@ impl<'a> Judge<'a> {
             return None;
         }
         let steps = if is_endless(run) { ENDLESS_STEPS } else { self.steps };
-        let limits = Limits { steps, ..self.reference.raised_limits() };
+        let limits = self.reference.raised_limits().with_steps(steps);
         match interpreter.run(run.callee, &run.args, &limits) {
             Ok(execution) => self.compare(run, judged, &execution),
             Err(misuse) => {

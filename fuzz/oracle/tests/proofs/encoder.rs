@@ -135,7 +135,7 @@ fn check_run(
     let pinned = Vec::from_iter(scalars.filter(|_| arguments == Arguments::Solved));
     let actual = add(program, &pinned, |program, builder| call(program, builder, run));
     let (mut types, limits) =
-        (EmittedTypes(original, Vec::new()), Limits { steps: 3000, ..Limits::default() });
+        (EmittedTypes(original, Vec::new()), Limits::default().with_steps(3000));
     let execution = Interpreter::new(program).run_watched(
         actual.into(),
         &run.args[..pinned.len()],

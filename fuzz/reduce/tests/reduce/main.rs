@@ -26,7 +26,7 @@ fn has_all(words: &[&str]) -> impl Fn(&Program) -> bool {
 
 fn outcomes(program: &Program) -> Vec<Outcome> {
     let (mut interpreter, mut outcomes) = (Interpreter::new(program), Vec::new());
-    let limits = Limits { steps: 100_000, ..Limits::default() };
+    let limits = Limits::default().with_steps(100_000);
     for step in &program.steps {
         match step {
             Step::Redefine(func, function) => interpreter.redefine(*func, function.clone()),

@@ -46,8 +46,7 @@ pub(super) fn split(body: &mut Body, cx: &mut Context) -> bool {
 fn candidates(body: &Body, program: &Program) -> impl Iterator<Item = Value> {
     let mut produced = EntitySet::new();
     produced.extend(flows(body).filter(|&(arg, _)| arg == Arg::Produced).map(|(_, param)| param));
-    let (mut extents, limits) =
-        (Extents::default(), Limits { type_size: SIZE_LIMIT, ..Limits::default() });
+    let (mut extents, limits) = (Extents::default(), Limits::default().with_type_size(SIZE_LIMIT));
     block_params(body).filter(move |&param| {
         let ty = body.ty(param);
         program.is_record(ty)
