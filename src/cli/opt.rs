@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use proofload_campaign::Error;
 use proofload_ir::{FuncId, Program};
 use proofload_opt::{Observer, PASSES, PassEvent, Rewrite, Stopped};
-use proofload_oracle::{Verdict, Watch, catch_panic, optimized_file};
+use proofload_oracle::{Verdict, Watch, catch_panic};
 use proofload_report::PassRecorder;
 
 use super::flags::EngineFlags;
@@ -59,9 +59,9 @@ impl Args {
         let mut shower =
             Shower { args: &self, page: self.html.as_ref().map(|_| PassRecorder::default()) };
         let mut watch = Watch::new(&mut shower);
-        let optimizer = checker.optimizer(&source, &config);
-        let optimized = match catch_panic(|| optimized_file(&source, optimizer, &roots, &mut watch))
-        {
+        let mut optimizer = checker.optimizer(&source, &config);
+        let optimize = || optimizer.optimized_program(roots, &source.steps, &mut watch);
+        let optimized = match catch_panic(optimize) {
             Ok(Ok(optimized)) => Ok(optimized),
             Ok(Err(Stopped)) => Err(watch.take_failure().expect("only the watch stops it")),
             Err(panic) => Err(panic),

@@ -11,7 +11,7 @@ use proofload_ir::{Name, Program};
 use proofload_oracle::proof::{
     Bound, Counterexample, Options, Pairing, PassValidator, Proof, Validator, rule_instances,
 };
-use proofload_oracle::{Config, Verdict, Watch, catch_panic, config_line, optimized_file, pick};
+use proofload_oracle::{Config, Verdict, Watch, catch_panic, config_line, pick};
 use serde::Serialize;
 
 use super::flags::{self, EngineFlags};
@@ -195,7 +195,7 @@ impl Reporter<'_> {
         });
         let mut watch = Watch::new(&mut observer);
         let optimized = catch_panic(|| {
-            optimized_file(&source, checker.optimizer(&source, &config), &roots, &mut watch)
+            checker.optimizer(&source, &config).optimized_program(roots, &source.steps, &mut watch)
         });
         if let Some(failure) = optimized.err().or(watch.take_failure()) {
             note!("error: {file}{failure}");

@@ -130,7 +130,7 @@ fn links(length: usize, ring: bool) -> Program {
 
 fn optimize(program: &Program) -> Program {
     let mut optimizer = Optimizer::new(program, Options::default());
-    optimizer.optimized_program(program.funcs.keys(), &mut ()).unwrap()
+    optimizer.optimized_program(program.funcs.keys(), &[], &mut ()).unwrap()
 }
 
 /// The least CPU time that `work` takes in so many `tries`.

@@ -28,7 +28,7 @@ fn optimizer(program: &Program) -> Optimizer {
 
 /// All that the functions of `source` come to, as text.
 fn output(optimizer: &mut Optimizer, source: &Program) -> String {
-    let optimized = optimizer.optimized_program(source.funcs.keys(), &mut ()).unwrap();
+    let optimized = optimizer.optimized_program(source.funcs.keys(), &[], &mut ()).unwrap();
     assert_eq!(verify_any(&optimized), Ok(()));
     optimized.to_string()
 }
@@ -144,7 +144,8 @@ fn deep_chains_and_rings_need_no_stack_and_stay_small() {
             forwarder(&format!("func @f{n}"), callee.as_slice())
         };
         let program: Program = (0..LENGTH).map(link).collect::<String>().parse().unwrap();
-        let optimize = move || optimizer(&program).optimized_program(program.funcs.keys(), &mut ());
+        let optimize =
+            move || optimizer(&program).optimized_program(program.funcs.keys(), &[], &mut ());
         let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(optimize).unwrap();
         assert!(thread.join().unwrap().unwrap().size() < 20 * LENGTH);
     }
@@ -159,7 +160,8 @@ fn code_and_types_that_double_at_each_call_stay_bounded() {
         write!(text, "inline func @f{n}<T>(%x: T) {{\n{body}}}\n").unwrap();
     }
     let program: Program = text.parse().unwrap();
-    let optimized = optimizer(&program).optimized_program(program.funcs.keys(), &mut ()).unwrap();
+    let optimized =
+        optimizer(&program).optimized_program(program.funcs.keys(), &[], &mut ()).unwrap();
     assert!(optimized.size() < 60 * 1100, "{}", optimized.size());
 }
 
@@ -197,7 +199,8 @@ fn remarks_say_why_each_call_was_inlined_or_not() {
 #[test]
 fn decoding_gives_back_every_body_with_its_names() {
     for source in corpus() {
-        let optimized = optimizer(&source).optimized_program(source.funcs.keys(), &mut ()).unwrap();
+        let optimized =
+            optimizer(&source).optimized_program(source.funcs.keys(), &[], &mut ()).unwrap();
         for program in [&source, &optimized] {
             for function in program.definitions() {
                 let mut expected = Function::clone(function);

@@ -3,13 +3,13 @@
 mod call_graph;
 mod driver;
 mod order;
+mod output;
 mod world;
 
 use std::sync::Arc;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
 use proofload_faults::{Fault, Faults};
-use proofload_ir::{Callee, Form, FuncId, Function, Program, Run, Step};
+use proofload_ir::{Callee, Form, FuncId, Function, Program};
 
 use self::call_graph::{CallGraph, Node};
 use self::driver::Job;
@@ -101,41 +101,6 @@ impl Optimizer {
             self.run_pass(pass, 0, true, &mut job, observer)?;
         }
         Ok(job.function)
-    }
-
-    /// The current world, optimized: `roots`, then the functions and instances that their optimized
-    /// bodies reach. Handles are renumbered in that order. Its steps are the `run` steps of `roots`
-    /// that come before any redefinition.
-    ///
-    /// # Errors
-    ///
-    /// If `observer` refuses the output of a pass.
-    pub fn optimized_program(
-        &mut self,
-        roots: impl IntoIterator<Item = FuncId>,
-        observer: &mut dyn Observer,
-    ) -> Result<Program, Stopped> {
-        let mut seen = EntitySet::new();
-        let mut order: Vec<_> = roots.into_iter().filter(|&root| seen.insert(root)).collect();
-        let mut functions = Vec::new();
-        while let Some(&func) = order.get(functions.len()) {
-            let function = self.load(func, observer)?;
-            order.extend(function.body.callees().map(|c| c.func).filter(|&f| seen.insert(f)));
-            functions.push(function);
-        }
-        let mut handles = SecondaryMap::new();
-        (0..).zip(order).for_each(|(new, old)| handles[old] = Some(FuncId::from_u32(new)));
-        let renumber = |callee: Callee| Some(Callee { func: handles[callee.func]?, ..callee });
-        for function in &mut functions {
-            function.body.map_callees(|callee| renumber(callee).expect("a callee was reached"));
-        }
-        let mut program = self.program.clone();
-        program.funcs = functions.into_iter().map(Arc::new).collect();
-        program.steps = (program.steps.into_iter())
-            .map_while(|step| if let Step::Run(run) = step { Some(run) } else { None })
-            .filter_map(|run| Some(Step::Run(Run { callee: renumber(run.callee)?, ..run })))
-            .collect();
-        Ok(program)
     }
 
     /// Opens a new world, and gives the functions whose optimized bodies no longer hold, in order:

@@ -15,7 +15,7 @@ pub(super) fn all(
     source: &Program,
     observer: &mut dyn Observer,
 ) -> Program {
-    optimizer.optimized_program(source.funcs.keys(), observer).expect("nothing stops it")
+    optimizer.optimized_program(source.funcs.keys(), &[], observer).expect("nothing stops it")
 }
 
 /// How the first function that differs does so. Where two lists agree, they are equally long.

@@ -12,7 +12,7 @@ mod worlds;
 use proofload_ir::Program;
 use proofload_opt::Optimizer;
 
-use crate::{Checker, Config, Failure, Reference, Subject, optimized_file};
+use crate::{Checker, Config, Failure, Reference, Subject};
 
 /// The sampled oracles. `check` runs all that a campaign may draw.
 pub const SAMPLED: &[Sampled] = &[
@@ -57,7 +57,7 @@ impl Evidence<'_> {
 
     /// The program with all that its runs reach optimized.
     fn optimized(&self) -> Program {
-        let roots: Vec<_> = self.subject.runs().map(|run| run.callee.func).collect();
-        optimized_file(self.subject, self.optimizer(), &roots, &mut ()).expect("nothing stops it")
+        let (roots, steps) = (self.subject.runs().map(|run| run.callee.func), &self.subject.steps);
+        self.optimizer().optimized_program(roots, steps, &mut ()).expect("nothing stops it")
     }
 }

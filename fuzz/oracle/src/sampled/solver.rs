@@ -8,7 +8,7 @@ use proofload_opt::Stopped;
 
 use super::Evidence;
 use crate::proof::{Counterexample, NoSolver, Options, PassValidator, Proof, Validator};
-use crate::{Config, Failure, optimized_file};
+use crate::{Config, Failure};
 
 pub(super) const NAME: &str = "solver";
 
@@ -34,8 +34,8 @@ pub(super) fn check(evidence: &Evidence) -> Result<(), Failure> {
         }
         if failure.is_some() || started.elapsed() > CASE_TIME { Err(Stopped) } else { Ok(()) }
     });
-    let roots = Vec::from_iter(evidence.subject.funcs.keys());
-    _ = optimized_file(evidence.subject, evidence.optimizer(), &roots, &mut observer);
+    let (roots, steps) = (evidence.subject.funcs.keys(), &evidence.subject.steps);
+    _ = evidence.optimizer().optimized_program(roots, steps, &mut observer);
     VALIDATOR.set(Some(validator));
     failure.map_or(Ok(()), Err)
 }
