@@ -135,6 +135,7 @@ impl Body {
     }
 
     /// The function's parameters.
+    #[inline]
     pub fn params(&self) -> &[Value] {
         &self[self.entry()].params
     }
@@ -252,7 +253,8 @@ impl Body {
     /// A new instruction with a fresh result of each given type. It stands in no block yet.
     pub fn make_inst(&mut self, op: Op, args: &[Value], result_types: &[Type]) -> Inst {
         let def = ValueDef::Result(self.insts.next_key());
-        let results = result_types.iter().map(|&ty| self.values.push((ty, def))).collect();
+        let mut results = SmallVec::new();
+        result_types.iter().for_each(|&ty| results.push(self.values.push((ty, def))));
         self.insts.push(InstData { op, args: SmallVec::from_slice(args), results })
     }
 
@@ -394,16 +396,19 @@ impl Terminator {
     }
 
     /// The target of each edge, with repeats.
+    #[inline]
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = Block> {
         self.edges.iter().map(|edge| edge.block)
     }
 
     /// Its operands, then those of its edges.
+    #[inline]
     pub fn uses(&self) -> impl Iterator<Item = Value> {
         self.args.iter().copied().chain(self.edges.iter().flat_map(Edge::values))
     }
 
     /// [`Self::uses`], to change.
+    #[inline]
     pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let on_edges = self.edges.iter_mut().flat_map(|edge| &mut edge.args);
         self.args.iter_mut().chain(on_edges.filter_map(|arg| match arg {
@@ -420,6 +425,7 @@ impl Edge {
     }
 
     /// The arguments other than `_`.
+    #[inline]
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.args.iter().filter_map(|arg| arg.value())
     }

@@ -1,6 +1,7 @@
 //! Renumbering a body into its canonical form.
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::{Block, Body, InstData, Slot, Value, ValueDef};
 
@@ -16,10 +17,11 @@ impl Body {
         let mut compactor = Compactor {
             old: self,
             new: Body::default(),
-            blocks: SecondaryMap::with_capacity(self.block_capacity()),
-            values: SecondaryMap::with_capacity(self.value_capacity()),
+            blocks: SecondaryMap::new(),
+            values: SecondaryMap::new(),
             slots: SecondaryMap::new(),
         };
+        compactor.reserve();
         self.layout.iter().for_each(|&block| compactor.copy_definitions(block));
         self.layout.iter().for_each(|&block| compactor.copy_uses(block));
         *self = compactor.new;
@@ -35,6 +37,16 @@ struct Compactor<'a> {
 }
 
 impl Compactor<'_> {
+    fn reserve(&mut self) {
+        let (blocks, size) = (self.old.layout.len(), self.old.size());
+        self.blocks.resize(self.old.block_capacity());
+        self.values.resize(self.old.value_capacity());
+        self.new.layout.reserve_exact(blocks);
+        self.new.blocks.reserve_exact(blocks);
+        self.new.insts.reserve_exact(size - blocks);
+        self.new.values.reserve(size);
+    }
+
     fn copy_definitions(&mut self, block: Block) {
         let old = self.old;
         let copy = if block == old.entry() { self.new.entry() } else { self.new.add_block() };
@@ -47,21 +59,24 @@ impl Compactor<'_> {
         self.new[copy].insts.reserve_exact(old[block].insts.len());
         for &inst in &old[block].insts {
             let def = ValueDef::Result(self.new.insts.next_key());
-            let results = old[inst].results.iter().map(|&r| self.define(r, def)).collect();
-            let mut op = old[inst].op;
+            let InstData { mut op, ref args, ref results } = old[inst];
+            let (args, mut results) = (SmallVec::from_slice(args), SmallVec::from_slice(results));
+            results.iter_mut().for_each(|result| *result = self.define(*result, def));
             if let Some(slot) = op.slot_mut() {
                 *slot = self.slot(*slot);
             }
-            let inst = self.new.insts.push(InstData { op, args: Default::default(), results });
+            let inst = self.new.insts.push(InstData { op, args, results });
             self.new[copy].insts.push(inst);
         }
     }
 
     fn copy_uses(&mut self, block: Block) {
         let (old, copy) = (self.old, self.block(block));
-        for (position, &inst) in old[block].insts.iter().enumerate() {
-            let inst_copy = self.new[copy].insts[position];
-            self.new[inst_copy].args = old[inst].args.iter().map(|&arg| self.value(arg)).collect();
+        for position in 0..old[block].insts.len() {
+            let inst = self.new[copy].insts[position];
+            let mut args = std::mem::take(&mut self.new[inst].args);
+            args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+            self.new[inst].args = args;
         }
         let mut term = old[block].term.clone();
         term.uses_mut().for_each(|value| *value = self.value(*value));

@@ -274,17 +274,20 @@ impl Op {
     }
 
     /// Whether only a pass may write this operation.
+    #[inline]
     pub fn is_lowered(self) -> bool {
         matches!(self, Self::Alloc(_) | Self::IndexUnchecked | Self::Payload(_) | Self::Capture(..))
             || self.place() == Some(Place::Stack)
     }
 
     /// Where it puts the object, closure or frame that it makes, if it has a choice.
+    #[inline]
     pub fn place(mut self) -> Option<Place> {
         self.place_mut().copied()
     }
 
     /// [`Self::place`], to change.
+    #[inline]
     pub fn place_mut(&mut self) -> Option<&mut Place> {
         match self {
             Self::New(place) | Self::Alloc(place) => Some(place),
@@ -294,11 +297,13 @@ impl Op {
     }
 
     /// The function that it names, if any.
+    #[inline]
     pub fn callee(mut self) -> Option<Callee> {
         self.callee_mut().copied()
     }
 
     /// [`Self::callee`], to change.
+    #[inline]
     pub fn callee_mut(&mut self) -> Option<&mut Callee> {
         match self {
             Self::Call(callee)
@@ -311,11 +316,13 @@ impl Op {
     }
 
     /// The slot that it names, if any.
+    #[inline]
     pub fn slot(mut self) -> Option<Slot> {
         self.slot_mut().copied()
     }
 
     /// [`Self::slot`], to change.
+    #[inline]
     pub fn slot_mut(&mut self) -> Option<&mut Slot> {
         match self {
             Self::Get(slot) | Self::IsSet(slot) | Self::Set(slot) | Self::Unset(slot) => Some(slot),
@@ -343,6 +350,7 @@ impl Control {
     }
 
     /// The function that it names, if any.
+    #[inline]
     pub fn callee(&self) -> Option<Callee> {
         if let Self::Try(callee) = self { Some(*callee) } else { None }
     }

@@ -21,6 +21,7 @@ mod passes;
 pub mod rules;
 mod schedule;
 mod summary;
+mod tables;
 
 pub use context::Context;
 pub use gate::{Gate, Overrides, Rewrite, RewritePattern, Site};

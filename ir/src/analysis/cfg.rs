@@ -1,7 +1,6 @@
 //! Reachable blocks, their order and their predecessors.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
 use crate::{Block, Body};
 
@@ -9,8 +8,17 @@ use crate::{Block, Body};
 #[derive(Clone, Debug)]
 pub struct Cfg {
     order: Vec<Block>,
-    rank: SecondaryMap<Block, u32>,
-    preds: SecondaryMap<Block, SmallVec<[Pred; 2]>>,
+    nodes: SecondaryMap<Block, Node>,
+    /// The edges, grouped by their targets.
+    preds: Vec<Pred>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    rank: u32,
+    /// Its part of [`Cfg::preds`].
+    first_pred: u32,
+    pred_count: u32,
 }
 
 /// An edge, seen from its target.
@@ -27,35 +35,51 @@ const UNREACHABLE: u32 = u32::MAX;
 impl Cfg {
     /// The graph of `body`.
     pub fn new(body: &Body) -> Self {
-        let mut rank = SecondaryMap::with_default(UNREACHABLE);
-        rank.resize(body.block_capacity());
-        let mut order = Vec::with_capacity(body.layout.len());
-        // Edges are tried last first, so that the reverse postorder lists them first to last.
-        let mut stack = vec![(body.entry(), body[body.entry()].term.successors())];
-        rank[body.entry()] = 0;
-        while let Some((block, successors)) = stack.last_mut() {
-            match successors.rfind(|&next| rank[next] == UNREACHABLE) {
-                Some(next) => {
-                    rank[next] = 0;
-                    stack.push((next, body[next].term.successors()));
-                }
-                None => {
-                    order.push(*block);
-                    stack.pop();
-                }
-            }
-        }
-        order.reverse();
+        let mut nodes =
+            SecondaryMap::with_default(Node { rank: UNREACHABLE, first_pred: 0, pred_count: 0 });
+        nodes.resize(body.block_capacity());
+        let mut cfg =
+            Self { order: Vec::with_capacity(body.layout.len()), nodes, preds: Vec::new() };
+        cfg.search(body);
+        cfg.list_preds(body);
+        cfg
+    }
 
-        let mut preds = SecondaryMap::<_, SmallVec<_>>::new();
-        preds.resize(body.block_capacity());
-        for (position, &block) in (0..).zip(&order) {
-            rank[block] = position;
-            for (edge, target) in (0..).zip(body[block].term.successors()) {
-                preds[target].push(Pred { block, edge });
+    /// Finds the order, and counts the edges into each block.
+    fn search(&mut self, body: &Body) {
+        // Edges are tried last first, so that the reverse postorder lists them first to last.
+        let mut stack = Vec::with_capacity(body.layout.len());
+        stack.push((body.entry(), body[body.entry()].term.edges.iter()));
+        self.nodes[body.entry()].rank = 0;
+        while let Some((block, edges)) = stack.last_mut() {
+            let Some(edge) = edges.next_back() else {
+                self.order.push(*block);
+                stack.pop();
+                continue;
+            };
+            let next = &mut self.nodes[edge.block];
+            next.pred_count += 1;
+            if std::mem::replace(&mut next.rank, 0) == UNREACHABLE {
+                stack.push((edge.block, body[edge.block].term.edges.iter()));
             }
         }
-        Self { order, rank, preds }
+        self.order.reverse();
+    }
+
+    fn list_preds(&mut self, body: &Body) {
+        let mut total = 0;
+        for (rank, &block) in (0..).zip(&self.order) {
+            let node = Node { rank, first_pred: total, pred_count: 0 };
+            total += std::mem::replace(&mut self.nodes[block], node).pred_count;
+        }
+        self.preds = vec![Pred { block: body.entry(), edge: 0 }; total as usize];
+        for &block in &self.order {
+            for (edge, target) in (0..).zip(body[block].term.successors()) {
+                let target = &mut self.nodes[target];
+                self.preds[(target.first_pred + target.pred_count) as usize] = Pred { block, edge };
+                target.pred_count += 1;
+            }
+        }
     }
 
     /// The reachable blocks in reverse postorder: each comes after all that dominate it.
@@ -66,25 +90,26 @@ impl Cfg {
     /// The position of a reachable block in [`Self::order`].
     #[inline]
     pub fn rank(&self, block: Block) -> u32 {
-        self.rank[block]
+        self.nodes[block].rank
     }
 
     /// Whether the entry reaches `block`.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.rank[block] != UNREACHABLE
+        self.rank(block) != UNREACHABLE
     }
 
     /// The edges into `block` from reachable blocks.
     #[inline]
     pub fn preds(&self, block: Block) -> &[Pred] {
-        &self.preds[block]
+        let Node { first_pred, pred_count, .. } = self.nodes[block];
+        &self.preds[first_pred as usize..][..pred_count as usize]
     }
 
     /// Whether an edge goes backward in [`Self::order`]. Every cycle has such an edge.
     #[inline]
     pub fn is_retreating(&self, from: Block, to: Block) -> bool {
-        self.rank[to] <= self.rank[from]
+        self.rank(to) <= self.rank(from)
     }
 
     /// Whether any block can run twice in one activation.

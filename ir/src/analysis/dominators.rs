@@ -1,7 +1,8 @@
 //! Dominators and post-dominators, by the Semi-NCA algorithm.
 
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 
 use super::Cfg;
 use crate::{Block, Body};
@@ -11,15 +12,18 @@ use crate::{Block, Body};
 pub struct Dominators {
     nodes: SecondaryMap<Block, Node>,
     preorder: Vec<Block>,
+    /// The blocks, grouped by their parents.
+    children: Vec<Block>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Node {
     parent: Option<Block>,
-    children: SmallVec<[Block; 2]>,
+    /// Its part of [`Dominators::children`].
+    children: Range<u32>,
     depth: u32,
     /// The positions in the preorder of the block and all below it; empty outside the tree.
-    subtree: std::ops::Range<u32>,
+    subtree: Range<u32>,
 }
 
 impl Dominators {
@@ -57,7 +61,8 @@ impl Dominators {
 
     /// The blocks whose [parent](Self::parent) `block` is, in reverse postorder.
     pub fn children(&self, block: Block) -> &[Block] {
-        &self.nodes[block].children
+        let Range { start, end } = self.nodes[block].children;
+        &self.children[start as usize..end as usize]
     }
 
     /// How many blocks dominate `block`, other than itself.
@@ -76,34 +81,55 @@ impl Dominators {
             .find(|&block| self.dominates(block, b))
     }
 
-    fn from_parents(blocks: impl Iterator<Item = Block>, parents: &[Parent]) -> Self {
-        let mut nodes = SecondaryMap::<Block, Node>::new();
+    fn from_parents(blocks: impl Iterator<Item = Block> + Clone, parents: &[Parent]) -> Self {
+        let mut nodes = SecondaryMap::new();
         nodes.resize(parents.len());
-        let mut stack = Vec::new();
+        let mut tree =
+            Self { nodes, preorder: Vec::with_capacity(parents.len()), children: Vec::new() };
+        tree.link(blocks.clone(), parents);
+        tree.number(blocks.filter(|block| matches!(parents[block.index()], Parent::Root)));
+        tree
+    }
+
+    /// Gives each of `blocks` its parent and its children.
+    fn link(&mut self, blocks: impl Iterator<Item = Block> + Clone, parents: &[Parent]) {
+        for block in blocks.clone() {
+            if let Parent::Block(parent) = parents[block.index()] {
+                self.nodes[block].parent = Some(parent);
+                self.nodes[parent].children.end += 1;
+            }
+        }
+        let mut total = 0;
+        for block in blocks.clone() {
+            total += std::mem::replace(&mut self.nodes[block].children, total..total).end;
+        }
+        self.children = vec![Block::new(0); total as usize];
         for block in blocks {
-            match parents[block.index()] {
-                Parent::Outside => {}
-                Parent::Root => stack.push(block),
-                Parent::Block(parent) => {
-                    nodes[block].parent = Some(parent);
-                    nodes[parent].children.push(block);
-                }
+            if let Some(parent) = self.nodes[block].parent {
+                let siblings = &mut self.nodes[parent].children;
+                self.children[siblings.end as usize] = block;
+                siblings.end += 1;
             }
         }
-        let mut preorder = Vec::with_capacity(parents.len());
+    }
+
+    /// Lays the trees out in preorder.
+    fn number(&mut self, roots: impl Iterator<Item = Block>) {
+        let mut stack = Vec::with_capacity(self.children.len() + 1);
+        stack.extend(roots);
         while let Some(block) = stack.pop() {
-            let position = preorder.len() as u32;
-            nodes[block].subtree = position..position + 1;
-            nodes[block].depth = nodes[block].parent.map_or(0, |parent| nodes[parent].depth + 1);
-            preorder.push(block);
-            stack.extend(nodes[block].children.iter().rev());
+            let position = self.preorder.len() as u32;
+            self.nodes[block].subtree = position..position + 1;
+            self.nodes[block].depth = self.parent(block).map_or(0, |parent| self.depth(parent) + 1);
+            self.preorder.push(block);
+            stack.extend(self.children(block).iter().rev());
         }
-        for &block in preorder.iter().rev() {
-            if let Some(parent) = nodes[block].parent {
-                nodes[parent].subtree.end = nodes[parent].subtree.end.max(nodes[block].subtree.end);
+        for &block in self.preorder.iter().rev() {
+            if let Some(parent) = self.nodes[block].parent {
+                let end = self.nodes[parent].subtree.end.max(self.nodes[block].subtree.end);
+                self.nodes[parent].subtree.end = end;
             }
         }
-        Self { nodes, preorder }
     }
 }
 
@@ -146,8 +172,10 @@ where
         least: number,
     };
     let mut numbers = vec![0; body.block_capacity()];
-    let mut visited = vec![visit(body.entry(), 0, 0)];
-    let mut stack: Vec<_> = roots.iter().map(|&root| (root, 0)).collect();
+    let mut visited = Vec::with_capacity(body.layout.len() + 1);
+    visited.push(visit(body.entry(), 0, 0));
+    let mut stack = Vec::with_capacity(body.layout.len());
+    stack.extend(roots.iter().map(|&root| (root, 0)));
     while let Some((block, parent)) = stack.pop() {
         if numbers[block.index()] == 0 {
             let number = visited.len();

@@ -25,6 +25,7 @@ pub(super) fn check(
         sites: vec![None; body.value_capacity()],
         placed_blocks: vec![false; body.block_capacity()],
         placed_insts: vec![false; body.inst_capacity()],
+        has_tokens: false,
     };
     checker.check_slots()?;
     checker.check_definitions()?;
@@ -35,7 +36,7 @@ pub(super) fn check(
         }
         checker.check_terminator(&body[block].term).at(item, Part::Terminator(block))?;
     }
-    flow::check(item, function, &checker.sites)
+    flow::check(item, function, &checker.sites, checker.has_tokens)
 }
 
 /// Where a value is defined.
@@ -55,6 +56,7 @@ pub(super) struct BodyChecker<'a, 'p> {
     sites: Vec<Option<Site>>,
     placed_blocks: Vec<bool>,
     placed_insts: Vec<bool>,
+    has_tokens: bool,
 }
 
 impl BodyChecker<'_, '_> {
@@ -94,13 +96,16 @@ impl BodyChecker<'_, '_> {
         for (index, &result) in data.results.iter().enumerate() {
             self.define(result, ValueDef::Result(inst), site)?;
             let ty = self.body.ty(result);
-            if ty != Type::TOKEN || index != 0 || !matches!(data.op, Op::Begin(..)) {
+            if ty == Type::TOKEN && index == 0 && matches!(data.op, Op::Begin(..)) {
+                self.has_tokens = true;
+            } else {
                 self.check_type(ty, Position::Local)?;
             }
         }
         Ok(())
     }
 
+    #[inline]
     fn define(&mut self, value: Value, def: ValueDef, site: Site) -> Checked {
         let entry = self.sites.get_mut(value.index());
         let entry = entry.ok_or_else(|| breach!(UnknownName, "there is no {value}"))?;

@@ -48,6 +48,7 @@ impl Dominance {
     }
 
     /// Whether every path from the entry to the reached block `below` passes through `above`.
+    #[inline]
     pub(super) fn dominates(&self, above: Block, below: Block) -> bool {
         let node = |block: Block| self.nodes.get(self.numbers[block.index()] as usize);
         node(above).zip(node(below)).is_some_and(|(above, below)| {
@@ -58,7 +59,8 @@ impl Dominance {
     /// Numbers the blocks, and gives every edge as `(to, from)`.
     fn search(&mut self, body: &Body) -> Vec<(u32, u32)> {
         let mut edges = Vec::with_capacity(2 * body.layout.len());
-        let mut pending = vec![(body.entry(), 0)];
+        let mut pending = Vec::with_capacity(body.layout.len());
+        pending.push((body.entry(), 0));
         while let Some((block, from)) = pending.pop() {
             let number = &mut self.numbers[block.index()];
             if *number == NONE {

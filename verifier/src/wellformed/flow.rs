@@ -16,11 +16,14 @@ pub(super) fn check(
     item: Item,
     function: &Function,
     sites: &[Option<Site>],
+    has_tokens: bool,
 ) -> Result<(), Diagnostic> {
     let body = &function.body;
     let flow = Flow { item, body, sites, dominance: Dominance::new(body) };
     flow.check_uses()?;
-    flow.check_tokens()?;
+    if has_tokens {
+        flow.check_tokens()?;
+    }
     match function.signature.kind {
         Kind::Coro { .. } => flow.check_yields_once(),
         Kind::Func { .. } | Kind::Gen { .. } => Ok(()),
@@ -77,9 +80,6 @@ impl Flow<'_> {
         let body = self.body;
         let is_token = |value: &Value| body.ty(*value) == Type::TOKEN;
         let tokens = Vec::from_iter(body.values().filter(is_token));
-        if tokens.is_empty() {
-            return Ok(());
-        }
         let mut sets = TokenSets::new(tokens.len());
         let mut open_at = vec![None; body.block_capacity()];
         for block in self.dominance.reached() {

@@ -184,8 +184,13 @@ impl<T> Locate<T> for Checked<T> {
     }
 }
 
+#[inline]
 fn check_count(what: &str, expected: usize, found: usize) -> Checked {
+    if expected == found { Ok(()) } else { Err(miscount(what, expected, found)) }
+}
+
+#[cold]
+fn miscount(what: &str, expected: usize, found: usize) -> Breach {
     let plural = if expected == 1 { "" } else { "s" };
-    ensure!(expected == found, TypeMismatch, "expected {expected} {what}{plural}, found {found}");
-    Ok(())
+    breach!(TypeMismatch, "expected {expected} {what}{plural}, found {found}")
 }

@@ -3,7 +3,7 @@
 use proofload_ir::{
     Callee, Form, Function, Kind, Program, Signature, Type, TypeKind, TypeList, with_stack,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::holding::Holdings;
 use super::{Checked, check_count};
@@ -12,6 +12,9 @@ use super::{Checked, check_count};
 /// these bounds. Only the builder can write a type that doubles at every level.
 const MAX_GENERIC_SIZE: u32 = 1 << 20;
 const MAX_GENERIC_DEPTH: u32 = 1000;
+
+/// How many types there is room for from the start.
+const USUAL_TYPES: usize = 14;
 
 /// Where a type stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +46,8 @@ struct Generics {
 
 impl<'a> TypeChecker<'a> {
     pub(super) fn new(program: &'a Program, form: Form) -> Self {
-        Self { program, form, known: FxHashMap::default(), plain: Holdings::inline(program) }
+        let known = FxHashMap::with_capacity_and_hasher(USUAL_TYPES, FxBuildHasher);
+        Self { program, form, known, plain: Holdings::inline(program) }
     }
 
     /// Checks `ty` where `in_scope` type parameters are.
@@ -96,10 +100,12 @@ impl<'a> TypeChecker<'a> {
 
     #[inline]
     pub(super) fn check_same(&self, expected: Type, found: Type) -> Checked {
-        if expected == found {
-            return Ok(());
-        }
-        Err(self.mismatch(&format!("`{}`", self.show(expected)), found))
+        if expected == found { Ok(()) } else { Err(self.differing(expected, found)) }
+    }
+
+    #[cold]
+    fn differing(&self, expected: Type, found: Type) -> super::Breach {
+        self.mismatch(&format!("`{}`", self.show(expected)), found)
     }
 
     /// The breach of having `found` where `expected` describes what should be.

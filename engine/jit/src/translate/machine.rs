@@ -9,6 +9,8 @@ use crate::convention::host_signature;
 
 /// Memory up to this size is copied and filled in line.
 const INLINE_BYTES: u32 = 96;
+/// What it is cut into: a vector, and then the integers.
+const PIECES: [clif::Type; 5] = [types::I8X16, types::I64, types::I32, types::I16, types::I8];
 
 /// A base and a constant offset. Keeping them apart saves an instruction at each access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +105,7 @@ impl Translator<'_> {
         }
         if size <= INLINE_BYTES {
             let (to, from) = (self.pin(to), self.pin(from));
-            for (ty, offset) in pieces(size) {
+            for (ty, offset) in pieces(size, &PIECES) {
                 let piece = self.read(ty, from.plus(offset));
                 self.write(to.plus(offset), piece);
             }
@@ -116,7 +118,7 @@ impl Translator<'_> {
     pub(super) fn fill(&mut self, to: Address, byte: u8, size: u32) {
         if size <= INLINE_BYTES {
             let to = self.pin(to);
-            for (ty, offset) in pieces(size) {
+            for (ty, offset) in pieces(size, &PIECES[1..]) {
                 let piece = self.bits(ty, u64::from_ne_bytes([byte; 8]));
                 self.write(to.plus(offset), piece);
             }
@@ -142,12 +144,11 @@ impl Translator<'_> {
     }
 }
 
-/// Cuts `size` bytes into the widest integers that fit, each with its offset.
-fn pieces(size: u32) -> impl Iterator<Item = (clif::Type, u32)> {
+/// Cuts `size` bytes into the first of `widths` that fit, each with its offset.
+fn pieces(size: u32, widths: &[clif::Type]) -> impl Iterator<Item = (clif::Type, u32)> {
     let mut done = 0;
     std::iter::from_fn(move || {
-        let widths = [types::I64, types::I32, types::I16, types::I8];
-        let ty = widths.into_iter().find(|ty| done + ty.bytes() <= size)?;
+        let ty = widths.iter().copied().find(|ty| done + ty.bytes() <= size)?;
         done += ty.bytes();
         Some((ty, done - ty.bytes()))
     })

@@ -130,7 +130,7 @@ pub(crate) fn translate(
         host: function.isa.default_call_conv(),
         position: 0,
         blocks: SecondaryMap::new(),
-        values: SecondaryMap::with_capacity(plan.function.body.value_capacity()),
+        values: SecondaryMap::new(),
         frame: StackFrame::default(),
         suspension: None,
         unsent: Vec::new(),
@@ -138,6 +138,7 @@ pub(crate) fn translate(
         signatures: FxHashMap::default(),
         links: Vec::new(),
     };
+    translator.values.resize(plan.function.body.value_capacity());
     translator.function()?;
     let Translator { mut builder, frame, links, .. } = translator;
     builder.seal_all_blocks();

@@ -3,9 +3,10 @@
 
 use std::rc::Rc;
 
+use cranelift_codegen::ir as clif;
 use proofload_ir::{Type, Value};
 use proofload_runtime::helpers;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
 use super::machine::Address;
@@ -19,15 +20,17 @@ pub(super) type Batch = SmallVec<[Type; LARGEST_BATCH]>;
 
 impl Translator<'_> {
     pub(super) fn emit(&mut self, value: Value) -> Val {
-        let val = self.get(value);
-        // What is in memory might be overwritten, so it goes at once, and on its own.
-        let in_memory = matches!(val, Val::Memory(_));
-        if in_memory || self.unsent.len() == LARGEST_BATCH {
+        let (ty, val) = (self.body.ty(value), self.get(value));
+        if let Val::Memory(address) = val {
+            // It might be overwritten, so it goes at once. It is laid out as a record of one field.
             self.flush_trace();
-        }
-        self.unsent.push((self.body.ty(value), val));
-        if in_memory {
-            self.flush_trace();
+            let (channel, record) = (self.channel(smallvec![ty]), self.materialize(address));
+            self.send_record(channel, record);
+        } else {
+            if self.unsent.len() == LARGEST_BATCH {
+                self.flush_trace();
+            }
+            self.unsent.push((ty, val));
         }
         Val::unit()
     }
@@ -46,10 +49,14 @@ impl Translator<'_> {
             let layout = self.layout(ty);
             self.write_val(&layout, Address::from(record).plus(field.offset), val);
         }
-        let channel = self.word(channel);
-        self.call_helper(helpers::emit as *const (), &[channel, record], 0);
+        self.send_record(channel, record);
         self.frame.give_back(slot, layout.size);
         self.unsent = unsent;
+    }
+
+    fn send_record(&mut self, channel: usize, record: clif::Value) {
+        let channel = self.word(channel);
+        self.call_helper(helpers::emit as *const (), &[channel, record], 0);
     }
 
     fn channel(&mut self, batch: Batch) -> usize {

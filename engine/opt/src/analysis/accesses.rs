@@ -7,6 +7,7 @@ use super::alias::is_allocation;
 use super::{Location, Root};
 use crate::Context;
 use crate::effects::Effects;
+use crate::tables::{per_block, per_inst};
 
 /// What one instruction does with memory.
 #[derive(Clone, Debug)]
@@ -44,8 +45,8 @@ pub(crate) struct Accesses {
 impl Accesses {
     /// Those accesses of `body` that `keep` picks.
     pub(crate) fn new(body: &Body, cx: &Context, keep: impl Fn(&Access) -> bool) -> Self {
-        let mut in_block = SecondaryMap::<_, Vec<_>>::with_capacity(body.block_capacity());
-        let mut homes = SecondaryMap::with_capacity(body.inst_capacity());
+        let mut in_block = per_block::<Vec<_>>(body);
+        let mut homes = per_inst(body);
         for (block, inst) in body.placed_insts() {
             homes[inst] = Some(block);
             in_block[block].extend(Access::of(body, inst, cx).filter(&keep).map(|a| (inst, a)));

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A map for a walk in the preorder of a dominator tree. What a block inserts is seen by the blocks
 /// that it dominates, and by no others.
@@ -14,13 +14,13 @@ pub(crate) struct ScopedMap<K, V> {
     marks: Vec<usize>,
 }
 
-impl<K, V> Default for ScopedMap<K, V> {
-    fn default() -> Self {
-        Self { entries: FxHashMap::default(), undo: Vec::new(), marks: Vec::new() }
-    }
-}
-
 impl<K: Clone + Eq + Hash, V> ScopedMap<K, V> {
+    /// An empty map with room for so many entries.
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        let entries = FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher);
+        Self { entries, undo: Vec::with_capacity(capacity), marks: Vec::new() }
+    }
+
     /// Moves on to the next block, which has this depth in the tree.
     pub(crate) fn enter(&mut self, depth: u32) {
         if let Some(&mark) = self.marks.get(depth as usize) {

@@ -1,21 +1,27 @@
 //! Changes to the set of blocks.
 
-use cranelift_entity::EntitySet;
 use proofload_ir::{Arg, Block, Body, Edge, InstData, Terminator, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
+
+use crate::tables::per_block;
 
 /// Takes the blocks that the entry cannot reach out of the layout.
 pub(crate) fn drop_unreachable(body: &mut Body) {
     if body.layout.len() <= 1 {
         return;
     }
-    let mut reached = EntitySet::with_capacity(body.block_capacity());
-    let mut pending: SmallVec<[_; 32]> = smallvec![body.entry()];
-    reached.insert(body.entry());
+    let mut reached = per_block::<bool>(body);
+    let mut pending = Vec::with_capacity(body.layout.len());
+    pending.push(body.entry());
+    reached[body.entry()] = true;
     while let Some(block) = pending.pop() {
-        pending.extend(body[block].term.successors().filter(|&next| reached.insert(next)));
+        for next in body[block].term.successors() {
+            if !std::mem::replace(&mut reached[next], true) {
+                pending.push(next);
+            }
+        }
     }
-    body.layout.retain(|&block| reached.contains(block));
+    body.layout.retain(|&block| reached[block]);
 }
 
 /// Moves the instructions of `block` from position `at` on, and its terminator, to a new block,

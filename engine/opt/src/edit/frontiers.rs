@@ -12,6 +12,8 @@ use cranelift_entity::SecondaryMap;
 use proofload_ir::analysis::Dominators;
 use proofload_ir::{Block, Body};
 
+use crate::tables::per_block;
+
 pub(super) struct Frontiers {
     /// The target of each edge that is not also an edge of the dominator tree.
     targets: Vec<Block>,
@@ -35,7 +37,7 @@ struct Node {
 impl Frontiers {
     pub(super) fn new(body: &Body, dominators: &Dominators) -> Self {
         let mut targets = Vec::new();
-        let mut leaving = SecondaryMap::<_, Range<usize>>::with_capacity(body.block_capacity());
+        let mut leaving = per_block::<Range<usize>>(body);
         for &block in dominators.preorder() {
             let start = targets.len();
             let successors = body[block].term.successors();

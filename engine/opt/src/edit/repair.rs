@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use proofload_ir::{Arg, Block, Body, Constant, Inst, Type, Value, ValueDef};
 
 use super::{Ssa, Variable, drop_unreachable};
+use crate::tables::per_value;
 
 /// Makes each use see the definition that ran last, or `undef` where none has.
 ///
@@ -69,7 +70,7 @@ impl Repair {
 
     fn find_undominated(&mut self, body: &Body, ssa: &Ssa) {
         // In preorder, a definition that dominates a use is met before it.
-        let mut defined_in = SecondaryMap::<Value, Option<Block>>::new();
+        let mut defined_in = per_value(body);
         for &block in ssa.dominators.preorder() {
             let mut check = |value, defined_in: &SecondaryMap<_, Option<Block>>| {
                 let dominated = matches!(body.def(value), ValueDef::Constant(_))

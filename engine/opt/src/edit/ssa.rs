@@ -12,6 +12,7 @@ use proofload_ir::{Block, Body, Name, Value};
 use smallvec::SmallVec;
 
 use super::frontiers::Frontiers;
+use crate::tables::per_block;
 
 /// How far up the dominator tree to look for the region of a variable.
 const MAX_CLIMB: usize = 64;
@@ -76,7 +77,7 @@ impl Ssa {
     pub(crate) fn new(body: &Body) -> Self {
         let cfg = Cfg::new(body);
         let dominators = Dominators::new(body, &cfg);
-        let mut subtree = SecondaryMap::<_, Range<u32>>::with_capacity(body.block_capacity());
+        let mut subtree = per_block::<Range<u32>>(body);
         for (position, &block) in dominators.preorder().iter().enumerate().rev() {
             let last_child = dominators.children(block).last();
             let end = last_child.map_or(position as u32 + 1, |&child| subtree[child].end);

@@ -112,7 +112,7 @@ fn result(function: &Function, cx: &Context) -> Known {
     let (body, types) = (&function.body, &cx.program().types);
     let result_of = |callee: Callee| cx.summary(callee.func).result;
     let is_large = |&ty| written_size(types, ty, LARGEST_TYPE_ARG) == LARGEST_TYPE_ARG;
-    match Constants::new(body, cx.program(), cx.faults, &result_of).result(body) {
+    match Constants::new(body, &Cfg::new(body), cx.program(), cx.faults, &result_of).result(body) {
         Known::Closure(callee) if types.list(callee.type_args).iter().any(is_large) => {
             Known::Anything
         }

@@ -13,6 +13,7 @@ use proofload_ir::{
 
 use crate::edit::remove_params;
 use crate::effects::Effects;
+use crate::tables::per_value;
 use crate::{Context, Pass, Site};
 
 pub(super) const PASS: Pass =
@@ -85,7 +86,7 @@ struct Liveness<'a> {
 
 impl<'a> Liveness<'a> {
     fn new(body: &'a Body) -> Self {
-        let mut positions = SecondaryMap::new();
+        let mut positions = per_value(body);
         for &block in &body.layout {
             (0..).zip(&body[block].params).for_each(|(at, &param)| positions[param] = at);
         }

@@ -22,11 +22,18 @@ pub(super) const PASS: Pass =
 /// How far into the operands of a condition its consequences are followed.
 const MAX_CONSEQUENCES: usize = 8;
 
+/// How many expressions there is room for from the start.
+const USUAL_EXPRESSIONS: usize = 100;
+
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
-    let mut numbering = Numbering::default();
+    let mut numbering = Numbering {
+        available: ScopedMap::with_capacity(body.size().min(USUAL_EXPRESSIONS)),
+        proved: ScopedMap::with_capacity(0),
+        replacements: Replacements::default(),
+    };
     for &block in dominators.preorder() {
         numbering.available.enter(dominators.depth(block));
         numbering.proved.enter(dominators.depth(block));
@@ -52,7 +59,6 @@ struct Expression {
     ty: Type,
 }
 
-#[derive(Default)]
 struct Numbering {
     available: ScopedMap<Expression, Value>,
     proved: ScopedMap<Value, Known>,

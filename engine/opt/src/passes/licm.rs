@@ -13,6 +13,7 @@ use proofload_ir::{Block, Body, Control, Edge, Function, Inst, Op, Terminator, V
 
 use crate::analysis::{Aliases, Location, Undefined, loop_nest};
 use crate::effects::Effects;
+use crate::tables::per_value;
 use crate::{Context, Pass};
 
 pub(super) const PASS: Pass = Pass::new("licm", run).making(&["harmless", "load", "first-in-loop"]);
@@ -33,7 +34,7 @@ fn run(function: &mut Function, cx: &mut Context) {
         contents: summarize(body, &loops, cx),
         undefined: Undefined::new(body),
         aliases: OnceCell::new(),
-        homes: SecondaryMap::with_capacity(body.value_capacity()),
+        homes: per_value(body),
         hoisted: SecondaryMap::new(),
     };
     let staying: Vec<_> =

@@ -6,6 +6,7 @@
 //! rewrite is legal without the others.
 
 use cranelift_entity::SecondaryMap;
+use proofload_ir::analysis::Cfg;
 use proofload_ir::{
     Block, Body, Builder, Callee, Constant, Control, Function, Inst, Op, Program, Terminator, Type,
     Value,
@@ -16,6 +17,7 @@ use crate::analysis::{Constants, Known, decided_edge};
 use crate::edit::take_edge;
 use crate::effects::Effects;
 use crate::fold::fold;
+use crate::tables::per_value;
 use crate::{Context, Pass};
 
 pub(super) const PASS: Pass =
@@ -24,8 +26,8 @@ pub(super) const PASS: Pass =
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
     let result_of = |callee: Callee| cx.summary(callee.func).result;
-    let constants = Constants::new(body, cx.program(), cx.faults, &result_of);
-    let mut rewriter = Rewriter { constants, standing_for: SecondaryMap::new(), cx };
+    let constants = Constants::new(body, &Cfg::new(body), cx.program(), cx.faults, &result_of);
+    let mut rewriter = Rewriter { constants, standing_for: per_value(body), cx };
     for position in 0..body.layout.len() {
         let block = body.layout[position];
         rewriter.rewrite_insts(body, block);

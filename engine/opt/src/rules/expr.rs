@@ -180,9 +180,10 @@ impl Bindings {
             Expr::Variable(_) => body.as_scalar(self.value(expr)?),
             Expr::Literal(literal) => Some(literal.of_type(ty)),
             Expr::Apply(op, _, operands) => {
-                let args: SmallVec<[_; 3]> = (self.typed(*op, operands, ty))
-                    .map(|(operand, ty)| self.evaluate(body, operand, ty))
-                    .collect::<Option<_>>()?;
+                let mut args = SmallVec::<[_; 3]>::new();
+                for (operand, ty) in self.typed(*op, operands, ty) {
+                    args.push(self.evaluate(body, operand, ty)?);
+                }
                 fold(*op, &args, ty, Faults::NONE)?.ok()
             }
         }

@@ -111,10 +111,15 @@ impl Bindings {
                     && *self.values[variable].get_or_insert(value) == value
                     && self.bind_type(body, VARIABLES[variable].sort, value)
             }
+            // Constants stand on the right, and are the likeliest part not to fit.
             Expr::Apply(op, to, operands) => body.def_inst(value).is_some_and(|inst| {
                 body[inst].op == *op
                     && to.is_none_or(|to| self.bind_type(body, to, value))
-                    && operands.iter().zip(&body[inst].args).all(|(e, &v)| self.bind(body, e, v))
+                    && operands
+                        .iter()
+                        .zip(&body[inst].args)
+                        .rev()
+                        .all(|(e, &v)| self.bind(body, e, v))
             }),
         }
     }

@@ -23,6 +23,7 @@ use facts::{Fact, Facts, MAX_WEIGHT};
 
 use super::{User, Users};
 use crate::fold::fold;
+use crate::tables::{per_block, per_value};
 
 /// What is known of each value in a body, and which of its blocks and edges can run.
 pub(crate) struct Constants {
@@ -43,6 +44,7 @@ impl Constants {
     /// terms of its own type parameters.
     pub(crate) fn new(
         body: &Body,
+        cfg: &Cfg,
         program: &Program,
         faults: Faults,
         result_of: &dyn Fn(Callee) -> Known,
@@ -52,13 +54,10 @@ impl Constants {
             program,
             faults,
             result_of,
-            cfg: Cfg::new(body),
+            cfg,
             facts: Facts::default(),
-            found: Self {
-                values: SecondaryMap::with_capacity(body.value_capacity()),
-                blocks: SecondaryMap::with_capacity(body.block_capacity()),
-            },
-            unvisited: BinaryHeap::new(),
+            found: Self { values: per_value(body), blocks: per_block(body) },
+            unvisited: BinaryHeap::with_capacity(cfg.order().len()),
             risen: Vec::new(),
         };
         solver.solve();
@@ -113,7 +112,7 @@ struct Solver<'a> {
     program: &'a Program,
     faults: Faults,
     result_of: &'a dyn Fn(Callee) -> Known,
-    cfg: Cfg,
+    cfg: &'a Cfg,
     facts: Facts,
     found: Constants,
     /// The ranks of the blocks that are reached but not yet visited.
@@ -171,6 +170,9 @@ impl Solver<'_> {
     /// Joins `fact` into what is known of `value`, which `block` defines.
     fn raise(&mut self, block: Block, value: Value, fact: Fact) {
         let old = self.found.values[value];
+        if old == Fact::ANYTHING {
+            return;
+        }
         let new = self.facts.join(old, fact, self.faults);
         if new != old {
             self.found.values[value] = new;

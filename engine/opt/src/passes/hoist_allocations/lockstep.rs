@@ -12,6 +12,8 @@ use cranelift_entity::SecondaryMap;
 use proofload_ir::analysis::Cfg;
 use proofload_ir::{Block, Body, Control};
 
+use crate::tables::per_block;
+
 /// A label for each block. Blocks with one label run in lockstep.
 pub(super) struct Lockstep(SecondaryMap<Block, u128>);
 
@@ -22,7 +24,7 @@ impl Lockstep {
         // root is the outside, which is where the entry and every block after a `yield` hang.
         let parent = |block| cfg.preds(block).first().map(|pred| pred.block);
         let mut cycles = (1..).map(fingerprint);
-        let mut labels = SecondaryMap::<Block, u128>::with_capacity(body.block_capacity());
+        let mut labels = per_block::<u128>(body);
         // The cycles that enter a block from the side, and so do not come down from its parent.
         let mut joining = labels.clone();
         for &block in cfg.order() {

@@ -20,6 +20,7 @@ use proofload_ir::{
 
 use self::lockstep::Lockstep;
 use crate::effects::Effects;
+use crate::tables::{per_block, per_inst, per_value};
 use crate::{Context, Pass};
 
 pub(super) const PASS: Pass = Pass::new("hoist-allocations", run).making(&[HOIST]);
@@ -91,8 +92,8 @@ struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     fn new(body: &'a Body, cfg: &'a Cfg) -> Self {
-        let mut places = SecondaryMap::with_capacity(body.inst_capacity());
-        let mut terminators = SecondaryMap::with_capacity(body.block_capacity());
+        let mut places = per_inst(body);
+        let mut terminators = per_block(body);
         let mut position = 0;
         for &block in cfg.order() {
             for &inst in &body[block].insts {
@@ -102,7 +103,7 @@ impl<'a> Planner<'a> {
             terminators[block] = position;
             position += 1;
         }
-        let mut use_counts = SecondaryMap::with_capacity(body.value_capacity());
+        let mut use_counts = per_value(body);
         body.uses().for_each(|value| use_counts[value] += 1);
         Self {
             body,

@@ -9,6 +9,7 @@ use cranelift_entity::EntityRef;
 use proofload_ir::analysis::Cfg;
 use proofload_ir::{Block, Body, Builder, Function, Inst, Value};
 
+use self::structural::Family;
 use crate::edit::Replacements;
 use crate::rules::{RULES, matches};
 use crate::{Context, Pass};
@@ -60,9 +61,9 @@ fn run(function: &mut Function, cx: &mut Context) {
 
 /// A value to stand for the result of `inst`. Instructions that it needs go to the end of `block`.
 fn simplify(body: &mut Body, block: Block, inst: Inst, cx: &mut Context) -> Option<Value> {
-    let result = body[inst].result()?;
+    let (family, result) = (Family::of(body[inst].op)?, body[inst].result()?);
     let first_new = body.value_capacity();
-    let value = match structural::find(body, inst, cx) {
+    let value = match structural::find(body, inst, family, cx) {
         Some(simpler) => simpler.build(&mut Builder::at(body, block), result),
         None => {
             let found = matches(body, inst, cx.faults).find(|rule| cx.allow(rule.name(), inst))?;

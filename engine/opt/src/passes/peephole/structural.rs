@@ -10,22 +10,44 @@ use crate::fold::{fold, swapped};
 
 type Fold = fn(&Candidate) -> Option<Simpler>;
 
-/// Each fold, with its kind of rewrite.
-pub(super) const FOLDS: &[(&str, Fold)] = &[
-    ("constant-operands", constant_operands),
-    ("constant-to-right", constant_to_right),
-    ("select-decided", select_decided),
-    ("select-negated", select_negated),
-    ("extract-known", extract_known),
-    ("insert-into-make", insert_into_make),
-    ("insert-unchanged", insert_unchanged),
-    ("insert-overwritten", insert_overwritten),
-    ("make-again", make_again),
-    ("payload-of-variant", payload_of_variant),
-    ("capture-of-closure", capture_of_closure),
-    ("len-of-array", len_of_array),
-    ("same-decided", same_decided),
+/// Each fold, with its kind of rewrite and the instructions that it is for.
+pub(super) const FOLDS: &[(&str, Family, Fold)] = &[
+    ("constant-operands", Family::Arithmetic, constant_operands),
+    ("constant-to-right", Family::Arithmetic, constant_to_right),
+    ("select-decided", Family::Select, select_decided),
+    ("select-negated", Family::Select, select_negated),
+    ("extract-known", Family::Record, extract_known),
+    ("insert-into-make", Family::Record, insert_into_make),
+    ("insert-unchanged", Family::Record, insert_unchanged),
+    ("insert-overwritten", Family::Record, insert_overwritten),
+    ("make-again", Family::Record, make_again),
+    ("payload-of-variant", Family::Inspection, payload_of_variant),
+    ("capture-of-closure", Family::Inspection, capture_of_closure),
+    ("len-of-array", Family::Inspection, len_of_array),
+    ("same-decided", Family::Inspection, same_decided),
 ];
+
+/// A group of operations, by which most folds are ruled out without being tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Arithmetic,
+    Select,
+    Record,
+    Inspection,
+}
+
+impl Family {
+    /// The family of `op`. Nothing simplifies an operation that has none.
+    pub(super) fn of(op: Op) -> Option<Self> {
+        Some(match op {
+            Op::Unary(_) | Op::Binary(_) | Op::Cast(_) => Self::Arithmetic,
+            Op::Select => Self::Select,
+            Op::Make | Op::Extract(_) | Op::Insert(_) => Self::Record,
+            Op::Payload(_) | Op::Capture(..) | Op::Len | Op::Same => Self::Inspection,
+            _ => return None,
+        })
+    }
+}
 
 /// How many fields a `make` may be copied with, and how many `insert`s an `extract` looks past.
 const MAX_FIELDS: usize = 32;
@@ -38,10 +60,11 @@ pub(super) enum Simpler {
 }
 
 /// The first fold that fits `inst` and that the gate allows.
-pub(super) fn find(body: &Body, inst: Inst, cx: &mut Context) -> Option<Simpler> {
+pub(super) fn find(body: &Body, inst: Inst, family: Family, cx: &mut Context) -> Option<Simpler> {
     let InstData { op, args, results } = &body[inst];
     let candidate = Candidate { body, op: *op, args, result: results[0], faults: cx.faults };
-    FOLDS.iter().find_map(|&(kind, fold)| fold(&candidate).filter(|_| cx.allow(kind, inst)))
+    let mut folds = FOLDS.iter().filter(|row| row.1 == family);
+    folds.find_map(|&(kind, _, fold)| fold(&candidate).filter(|_| cx.allow(kind, inst)))
 }
 
 impl Simpler {
@@ -81,10 +104,9 @@ impl Candidate<'_> {
 }
 
 fn constant_operands(it: &Candidate) -> Option<Simpler> {
-    let (Op::Unary(_) | Op::Binary(_) | Op::Cast(_)) = it.op else { return None };
-    let args: SmallVec<[_; 2]> =
-        it.args.iter().map(|&arg| it.body.as_scalar(arg)).collect::<Option<_>>()?;
-    fold(it.op, &args, it.body.ty(it.result).as_scalar()?, Faults::NONE)?.ok().map(Simpler::scalar)
+    let ends = [it.body.as_scalar(*it.args.first()?)?, it.body.as_scalar(*it.args.last()?)?];
+    let args = &ends[..it.args.len()];
+    fold(it.op, args, it.body.ty(it.result).as_scalar()?, Faults::NONE)?.ok().map(Simpler::scalar)
 }
 
 fn constant_to_right(it: &Candidate) -> Option<Simpler> {

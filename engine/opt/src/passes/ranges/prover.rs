@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::relations::{Point, Relation, term};
 use super::solver::Ranges;
 use crate::fold::{swapped, wrapping};
+use crate::tables::homes;
 
 /// How many steps one proof may take. It also bounds the recursion.
 const MAX_STEPS: u32 = 48;
@@ -36,9 +37,7 @@ pub(super) struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub(super) fn new(ranges: &'a Ranges<'a>) -> Self {
-        let mut homes = SecondaryMap::with_capacity(ranges.body.inst_capacity());
-        ranges.body.placed_insts().for_each(|(block, inst)| homes[inst] = Some(block));
-        Self { ranges, homes, steps: 0, hypotheses: SmallVec::new() }
+        Self { ranges, homes: homes(ranges.body), steps: 0, hypotheses: SmallVec::new() }
     }
 
     /// Whether a comparison of integers is known to be true at `point`.

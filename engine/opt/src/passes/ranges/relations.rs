@@ -12,6 +12,7 @@ use proofload_ir::{BinaryOp, Block, Body, Op, Scalar, UnaryOp, Value};
 
 use crate::analysis::{Known, proved_by, sole_entrance};
 use crate::fold::{negated, swapped};
+use crate::tables::per_block;
 
 pub(super) type Point = u32;
 
@@ -131,7 +132,7 @@ impl Relations {
 }
 
 fn number(body: &Body, dominators: &Dominators) -> SecondaryMap<Block, Range<Point>> {
-    let mut spans = SecondaryMap::<_, Range<Point>>::with_capacity(body.block_capacity());
+    let mut spans = per_block::<Range<Point>>(body);
     let mut next = 0;
     for &block in dominators.preorder() {
         let start = next;

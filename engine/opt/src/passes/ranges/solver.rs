@@ -13,6 +13,7 @@ use super::interval::{self, Interval};
 use super::relations::{Point, Relation, Relations, term};
 use crate::analysis::cycle_heads;
 use crate::fold::wrapping;
+use crate::tables::{per_inst, per_value};
 
 /// After so many sweeps, nothing more is hoped of the heads of cycles.
 const MAX_SWEEPS: u32 = 10;
@@ -44,8 +45,8 @@ impl<'a> Ranges<'a> {
         types: &'a Types,
         faults: Faults,
     ) -> Self {
-        let intervals = SecondaryMap::with_capacity(body.value_capacity());
-        let fitting = SecondaryMap::with_capacity(body.inst_capacity());
+        let intervals = per_value(body);
+        let fitting = per_inst(body);
         let mut this = Self { body, cfg, dominators, relations, types, faults, intervals, fitting };
         for value in body.values() {
             if let Some(Constant::Scalar(scalar)) = body.as_constant(value) {

@@ -12,6 +12,7 @@ use cranelift_entity::SecondaryMap;
 use proofload_ir::{Block, Body, Function};
 
 use crate::edit::drop_unreachable;
+use crate::tables::per_block;
 use crate::{Context, Pass};
 
 pub(super) const PASS: Pass = Pass::new("simplify-cfg", run).making(&[
@@ -58,7 +59,7 @@ fn run(function: &mut Function, cx: &mut Context) {
 
 /// How many edges lead to each block.
 fn count_preds(body: &Body) -> SecondaryMap<Block, u32> {
-    let mut counts = SecondaryMap::with_capacity(body.block_capacity());
+    let mut counts = per_block(body);
     for &block in &body.layout {
         body[block].term.successors().for_each(|next| counts[next] += 1);
     }

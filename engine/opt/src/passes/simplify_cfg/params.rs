@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use crate::Context;
 use crate::edit::{Replacements, remove_params};
+use crate::tables::{homes, per_value};
 
 /// A nest of loops may take a sweep for each level to settle.
 const MAX_SWEEPS: usize = 6;
@@ -87,7 +88,10 @@ impl Search<'_> {
     /// correcting that until it holds, as in Simpson's value numbering.
     fn find_duplicates(&mut self, cx: &mut Context) {
         let (blocks, has_cycle) = (&self.cfg.order()[1..], self.cfg.has_cycle());
-        let mut leaders = Leaders::new();
+        if !has_cycle && blocks.iter().all(|&block| self.body[block].params.len() < 2) {
+            return;
+        }
+        let mut leaders = per_value(self.body);
         let mut sweep = || blocks.iter().filter(|&&b| self.elect(b, &mut leaders, cx)).count();
         if !(0..MAX_SWEEPS).any(|_| sweep() == 0 || !has_cycle) {
             return;
@@ -104,7 +108,7 @@ impl Search<'_> {
     /// Chooses the leaders of the parameters of `block`, and says whether any has changed.
     fn elect(&mut self, block: Block, leaders: &mut Leaders, cx: &Context) -> bool {
         let (body, mut changed) = (self.body, false);
-        let mut by_inputs = FxHashMap::default();
+        let (mut by_inputs, is_alone) = (FxHashMap::default(), body[block].params.len() == 1);
         let edges = if cx.planted(Fault::DuplicateParamSkipsEdge) { 2 } else { usize::MAX };
         for (position, &param) in body[block].params.iter().enumerate() {
             if self.gone.contains(param) {
@@ -119,10 +123,11 @@ impl Search<'_> {
             let mut inputs: SmallVec<[_; 4]> = self.inputs(block, position).map(lead).collect();
             let mut seen = inputs.iter().flatten().copied();
             let sole = seen.next().filter(|&first| seen.all(|input| input == first));
-            let leader = sole.and_then(Arg::value).unwrap_or_else(|| {
-                inputs.truncate(edges);
-                *by_inputs.entry(inputs).or_insert(param)
-            });
+            let leader =
+                sole.and_then(Arg::value).or(is_alone.then_some(param)).unwrap_or_else(|| {
+                    inputs.truncate(edges);
+                    *by_inputs.entry(inputs).or_insert(param)
+                });
             changed |= leaders[param].replace(leader) != Some(leader);
         }
         changed
@@ -151,12 +156,9 @@ struct Availability {
 
 impl Availability {
     fn new(body: &Body, cfg: &Cfg) -> Self {
-        let (mut homes, mut has_stack_objects) = (SecondaryMap::new(), false);
-        for (block, inst) in body.placed_insts() {
-            homes[inst] = Some(block);
-            has_stack_objects |= body[inst].op.place() == Some(Place::Stack);
-        }
-        Self { dominators: Dominators::new(body, cfg), homes, has_stack_objects }
+        let has_stack_objects =
+            body.placed_insts().any(|(_, inst)| body[inst].op.place() == Some(Place::Stack));
+        Self { dominators: Dominators::new(body, cfg), homes: homes(body), has_stack_objects }
     }
 
     fn holds_on_entry(&self, body: &Body, value: Value, block: Block) -> bool {

@@ -5,6 +5,8 @@ use petgraph::unionfind::UnionFind;
 use proofload_ir::{Arg, Body, Builder, Constant, Type, Value, ValueDef};
 use smallvec::SmallVec;
 
+use crate::tables::per_value;
+
 /// A partition of some values, in which an argument goes with its parameter. One member of each
 /// web, its *leader*, stands for it.
 pub(super) struct Webs {
@@ -19,7 +21,7 @@ impl Webs {
     pub(super) fn new(body: &Body, members: impl Iterator<Item = Value>) -> Option<Self> {
         let members: Vec<_> = members.collect();
         members.first()?;
-        let mut leaders = SecondaryMap::with_capacity(body.value_capacity());
+        let mut leaders = per_value(body);
         members.iter().for_each(|&member| leaders[member] = Some(member));
         let mut sets = UnionFind::new(body.value_capacity());
         for (arg, param) in flows(body) {

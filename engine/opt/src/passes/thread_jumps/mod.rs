@@ -12,7 +12,7 @@ use proofload_ir::analysis::{Cfg, Pred};
 use proofload_ir::{Block, Body, Callee, Function, Value};
 use rustc_hash::FxHashMap;
 
-use tracer::{Path, Thread, Tracer};
+use tracer::{Path, Thread, Tracer, leads_to_test};
 
 use crate::analysis::Constants;
 use crate::edit::{duplicate_block, jump_along, repair_ssa};
@@ -44,13 +44,17 @@ fn choose(body: &Body, budget: &mut usize, cx: &mut Context) -> Vec<(Pred, Path)
     if body.layout.iter().all(|&block| body[block].term.edges.len() < 2) {
         return chosen;
     }
-    let result_of = |callee: Callee| cx.summary(callee.func).result;
-    let constants = Constants::new(body, cx.program(), Faults::NONE, &result_of);
     let cfg = Cfg::new(body);
+    let is_join = |block: Block| cfg.preds(block).len() > 1 && leads_to_test(body, block);
+    let joins: Vec<_> = cfg.order().iter().copied().filter(|&block| is_join(block)).collect();
+    if joins.is_empty() {
+        return chosen;
+    }
+    let result_of = |callee: Callee| cx.summary(callee.func).result;
+    let constants = Constants::new(body, &cfg, cx.program(), Faults::NONE, &result_of);
     let mut tracer = Tracer::new(body, &cfg, &constants, cx.faults);
     let worthwhile = if cx.level() == Level::Os { 2 } else { 12 };
-    let joins = cfg.order().iter().filter(|&&block| cfg.preds(block).len() > 1);
-    for &pred in joins.flat_map(|&join| cfg.preds(join)) {
+    for &pred in joins.into_iter().flat_map(|join| cfg.preds(join)) {
         let Some(Thread { path, size, is_worth_it }) = tracer.trace(pred, worthwhile) else {
             continue;
         };

@@ -94,14 +94,15 @@ impl<'a> Tracer<'a> {
     /// Runs `block`, entered by `edge`, on what is known, and gives the edge by which it is left.
     fn pass_through(&mut self, edge: Pred, block: Block) -> Option<Pred> {
         let data = &self.body[block];
-        let is_test = matches!(data.term.op, Control::Branch | Control::Switch(_) | Control::Match);
+        let is_test = is_test(&data.term.op);
         if !is_test && data.term.op != Control::Jump || data.params.len() > MAX_PARAMS {
             return None;
         }
-        let args = self.body[edge.block].term.edges[edge.edge as usize].args.iter();
-        let passed: SmallVec<[_; 8]> =
-            args.map(|arg| arg.value().map_or(Known::Anything, |arg| self.known(arg))).collect();
-        data.params.iter().zip(passed).for_each(|(&param, known)| self.define(param, known));
+        let mut passed = SmallVec::<[_; 8]>::new();
+        for arg in &self.body[edge.block].term.edges[edge.edge as usize].args {
+            passed.push(arg.value().map_or(Known::Anything, |arg| self.known(arg)));
+        }
+        data.params.iter().zip(&passed).for_each(|(&param, &known)| self.define(param, known));
         data.insts.iter().try_for_each(|&inst| self.run(inst))?;
         let exit =
             if is_test { decided_edge(&data.term, self.known(data.term.args[0]))? } else { 0 };
@@ -132,7 +133,10 @@ impl<'a> Tracer<'a> {
             Known::Scalar(scalar) => Some(scalar),
             _ => None,
         };
-        let args: SmallVec<[_; 3]> = data.args.iter().take(3).map(scalar).collect::<Option<_>>()?;
+        let mut args = SmallVec::<[_; 3]>::new();
+        for arg in data.args.iter().take(3) {
+            args.push(scalar(arg)?);
+        }
         if let Op::Binary(op) = data.op
             && op.is_float()
             && op.is_comparison()
@@ -165,4 +169,18 @@ impl<'a> Tracer<'a> {
         let operand = self.body[block].term.args.first();
         operand.is_some_and(|&operand| self.constants.known(operand) == Known::Anything)
     }
+}
+
+/// Whether only jumps lie between `block` and a test. No other block starts a thread.
+pub(super) fn leads_to_test(body: &Body, block: Block) -> bool {
+    let onward = |&block: &Block| {
+        let term = &body[block].term;
+        (term.op == Control::Jump).then(|| term.edges[0].block)
+    };
+    let mut path = std::iter::successors(Some(block), onward).take(MAX_BLOCKS);
+    path.any(|block| is_test(&body[block].term.op))
+}
+
+fn is_test(op: &Control) -> bool {
+    matches!(op, Control::Branch | Control::Switch(_) | Control::Match)
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::cells::{Cell, Cells};
 use crate::Context;
 use crate::passes::sroa::webs::{Webs, flows, is_undef};
+use crate::tables::per_value;
 
 /// The most variables that one load, store or edge may stand for.
 const WIDTH_LIMIT: usize = 64;
@@ -55,7 +56,7 @@ impl<'a> Survey<'a> {
 
     fn new(body: &Body, program: &'a Program, webs: Webs) -> Self {
         let mut cells = Cells::new(program);
-        let (mut pointers, mut passed) = (SecondaryMap::new(), EntitySet::new());
+        let (mut pointers, mut passed) = (per_value(body), EntitySet::new());
         let mut roots = FxHashMap::default();
         for &object in &webs.members {
             let leader = webs.leader(object).unwrap_or(object);
