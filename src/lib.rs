@@ -95,5 +95,5 @@ pub mod fuzz {
         Campaign, Error, Finding, Group, Harness, Input, Property, Shard, Summary, Violation,
     };
     pub use proofload_faults::Fault;
-    pub use proofload_oracle::{Case, Failure, Recipe, Tally, Totals, config_line};
+    pub use proofload_oracle::{Case, Failure, Recipe, Stages, Tally, Totals, config_line};
 }

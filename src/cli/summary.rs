@@ -22,7 +22,17 @@ pub(super) fn print(summary: &Summary, outside: Option<&Outside>) {
         summary.worker_bytes / 1_000_000,
     );
     totals(summary.tally.totals, summary.cpu_seconds);
+    stages(summary);
     findings(&summary.findings, outside);
+}
+
+fn stages(summary: &Summary) {
+    let share = |(name, seconds): (&str, f64)| {
+        format!("{name} {:.0}", 100.0 * seconds / summary.cpu_seconds.max(1e-3))
+    };
+    let rest = summary.cpu_seconds - summary.stages.named().map(|stage| stage.1).sum::<f64>();
+    let others = if summary.stages.cranelift > 0.0 { "workers" } else { "compiler and workers" };
+    section("time by stage, %", summary.stages.named().chain([(others, rest.max(0.0))]).map(share));
 }
 
 pub(super) fn findings(groups: &[Group], outside: Option<&Outside>) {

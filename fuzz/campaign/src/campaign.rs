@@ -241,6 +241,7 @@ impl Table {
     fn count(&mut self, batch: &Batch) {
         self.summary.tally += &batch.tally;
         self.summary.cpu_seconds += batch.usage.cpu.as_secs_f64();
+        self.summary.stages += batch.usage.stages;
         self.summary.worker_bytes = self.summary.worker_bytes.max(batch.usage.resident_bytes);
     }
 

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use proofload_ir::{ConfigLine, Limits};
 use proofload_oracle::{
-    Backend, Blame, Dossier, Effort, Failure, Recipe, RunReport, Tally, Toolchain, Totals, Verdict,
+    Backend, Blame, Dossier, Effort, Failure, Recipe, RunReport, Stages, Tally, Toolchain, Totals,
+    Verdict,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,7 @@ pub(crate) enum Reply {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Usage {
     pub(crate) cpu: Duration,
+    pub(crate) stages: Stages,
     pub(crate) resident_bytes: u64,
 }
 

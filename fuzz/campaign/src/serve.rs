@@ -10,7 +10,7 @@ use proofload_ir::Program;
 use proofload_opt::Pass;
 use proofload_oracle::{
     Backend, Blame, Case, Checker, Config, Effort, Failure, Isolation, Outside, Recipe, Reference,
-    Subject, Tally, Target, Verdict, cpu_time_of_children,
+    Stages, Subject, Tally, Target, Verdict, cpu_time_of_children,
 };
 
 use crate::Shard;
@@ -94,6 +94,8 @@ impl Server {
         let clock =
             || watchdog::cpu_time() + is_outside.then(cpu_time_of_children).unwrap_or_default();
         let (start, mut tally) = (clock(), Tally::default());
+        // What other jobs spent is no part of the campaign.
+        Stages::take();
         if is_outside {
             let cases =
                 turns.clone().flat_map(|turn| Case::from_seed(recipe, seed, shard.case(turn)));
@@ -112,7 +114,9 @@ impl Server {
             }
         }
         let cpu = clock().saturating_sub(start);
-        Ok(Reply::Batch(Box::new(tally), Usage { cpu, resident_bytes: watchdog::resident_bytes() }))
+        let usage =
+            Usage { cpu, stages: Stages::take(), resident_bytes: watchdog::resident_bytes() };
+        Ok(Reply::Batch(Box::new(tally), usage))
     }
 
     fn check(&mut self, text: String, config: Lines) -> Result<Verdict, String> {

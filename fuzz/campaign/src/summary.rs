@@ -5,7 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use proofload_oracle::{Recipe, Tally};
+use proofload_oracle::{Recipe, Stages, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Shard};
@@ -39,6 +39,8 @@ pub struct Summary {
     pub seconds: f64,
     /// The CPU time that its workers spent on cases.
     pub cpu_seconds: f64,
+    /// What most of that went on. The rest is setting engines up, counting and messages.
+    pub stages: Stages,
     /// The most memory that a worker held between batches of cases.
     pub worker_bytes: u64,
     /// What it covered.

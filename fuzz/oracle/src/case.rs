@@ -5,6 +5,7 @@ use proofload_generate::{Feature, Generated, Settings, Use, bytes_for, generate}
 use proofload_ir::{Exit, Limits, Program, text};
 
 use crate::coverage::Coverage;
+use crate::stages::timed;
 use crate::tally::{RewriteCounts, entry};
 use crate::watch::enter;
 use crate::{
@@ -58,7 +59,8 @@ impl Case {
     ) -> Result<Self, Failure> {
         enter(oracle::GENERATOR);
         let config = recipe.overrule(drawn).map_err(unusable)?;
-        let generated = catch_panic(|| generate(&mut Unstructured::new(program), settings));
+        let generate = || generate(&mut Unstructured::new(program), settings);
+        let generated = timed(|stages| &mut stages.generate, || catch_panic(generate));
         Ok(Self { generated: generated.map_err(|panic| panic.in_pass(oracle::GENERATOR))?, config })
     }
 
@@ -128,8 +130,9 @@ impl Checker {
     pub fn check_case(&self, case: &Case, tally: &mut Tally) -> Verdict {
         tally.totals.cases += 1;
         let mut coverage = Coverage::new(case.program());
-        let judged = case.subject().and_then(|subject| {
-            Ok((Reference::watched(&subject, &case.limits(), &mut coverage)?, subject))
+        let judged = timed(|stages| &mut stages.verify, || case.subject()).and_then(|subject| {
+            let interpret = || Reference::watched(&subject, &case.limits(), &mut coverage);
+            Ok((timed(|stages| &mut stages.interpret, interpret)?, subject))
         });
         let (reference, subject) = match judged {
             Ok(judged) => judged,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::native::Comparison;
 use crate::sampled::{Evidence, solver};
+use crate::stages::timed;
 use crate::target::Compilers;
 use crate::watch::enter;
 use crate::{Config, Failure, Isolation, Outside, Reference, Subject, Watch};
@@ -86,7 +87,7 @@ impl Checker {
         let evidence = Evidence { checker: self, subject: program, reference, config };
         for oracle in &config.oracles {
             enter(oracle.name);
-            (oracle.run)(&evidence)?;
+            timed(|stages| &mut stages.sampled, || (oracle.run)(&evidence))?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::SecondaryMap;
 use proofload_interp::{Running, Watcher};
 use proofload_ir::{Block, Function, Inst, Program};
 use rustc_hash::FxHashMap;
@@ -13,13 +13,15 @@ pub(crate) struct Coverage {
     bodies: Vec<Covered>,
     /// The interpreter shares the program's functions, so an address tells which one runs.
     positions: FxHashMap<*const Function, usize>,
+    /// The entry of `positions` that was last wanted.
+    latest: (*const Function, usize),
 }
 
 #[derive(Default)]
 struct Covered {
-    insts: EntitySet<Inst>,
-    terminators: EntitySet<Block>,
-    entered: EntitySet<Block>,
+    insts: SecondaryMap<Inst, bool>,
+    terminators: SecondaryMap<Block, bool>,
+    entered: SecondaryMap<Block, bool>,
 }
 
 impl Coverage {
@@ -27,39 +29,51 @@ impl Coverage {
         Self {
             bodies: program.definitions().map(|_| Covered::default()).collect(),
             positions: program.definitions().map(Arc::as_ptr).zip(0..).collect(),
+            latest: (std::ptr::null(), 0),
         }
     }
 
     /// How many instructions and terminators have run.
     pub(crate) fn executed(&self) -> u64 {
-        let count = |body: &Covered| body.insts.iter().count() + body.terminators.iter().count();
-        self.bodies.iter().map(count).sum::<usize>() as u64
+        let all = self
+            .bodies
+            .iter()
+            .flat_map(|body| body.insts.values().chain(body.terminators.values()));
+        all.filter(|&&has_run| has_run).count() as u64
     }
 
     /// Whether control has come to `block`.
     pub(crate) fn reached(&self, definition: usize, block: Block) -> bool {
-        self.bodies[definition].entered.contains(block)
+        self.bodies[definition].entered[block]
     }
 
+    #[inline]
     fn of(&mut self, running: Running<'_>) -> &mut Covered {
-        &mut self.bodies[self.positions[&Arc::as_ptr(running.function)]]
+        let function = Arc::as_ptr(running.function);
+        if function != self.latest.0 {
+            self.latest = (function, self.positions[&function]);
+        }
+        &mut self.bodies[self.latest.1]
     }
 }
 
 impl Watcher for Coverage {
     fn enter(&mut self, running: Running<'_>) {
-        self.of(running).entered.insert(running.function.body.entry());
+        self.of(running).entered[running.function.body.entry()] = true;
     }
 
+    #[inline]
     fn inst(&mut self, running: Running<'_>, inst: Inst) {
-        self.of(running).insts.insert(inst);
+        self.of(running).insts[inst] = true;
     }
 
+    #[inline]
     fn terminator(&mut self, running: Running<'_>, block: Block) {
-        self.of(running).terminators.insert(block);
+        self.of(running).terminators[block] = true;
     }
 
+    #[inline]
     fn edge(&mut self, running: Running<'_>, block: Block, position: usize) {
-        self.of(running).entered.insert(running.function.body[block].term.edges[position].block);
+        self.of(running).entered[running.function.body[block].term.edges[position].block] = true;
     }
 }

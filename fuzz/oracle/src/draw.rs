@@ -27,23 +27,26 @@ impl Config {
         engine.collector = if chance(u, 60)? { Collector::Stress } else { Collector::Normal };
         // Code that neither meters nor counts is what `run` and `bench` time.
         engine.metered = !chance(u, 10)?;
-        engine.counting = !chance(u, 20)?;
+        engine.counting = !chance(u, 50)?;
         engine.codegen = codegen(u)?;
         engine.optimizer = optimizer(u)?;
         Ok(config)
     }
 }
 
-/// Mostly Cranelift's cheapest settings: it takes most of a case's time, and is not the subject.
+/// Mostly Cranelift's cheapest settings, since it is not the subject, and next those that `run` uses.
 fn codegen(u: &mut Unstructured) -> Result<Codegen> {
+    use {CodegenLevel::*, RegisterAllocator::*};
+    let efforts = [
+        (89, (None, SinglePass)),
+        (7, (Speed, Backtracking)),
+        (2, (Speed, SinglePass)),
+        (1, (SpeedAndSize, Backtracking)),
+        (1, (None, Backtracking)),
+    ];
     let mut codegen = Codegen::default();
-    codegen.level = weighted(
-        u,
-        &[(85, CodegenLevel::None), (12, CodegenLevel::Speed), (3, CodegenLevel::SpeedAndSize)],
-    )?;
-    codegen.allocator =
-        weighted(u, &[(85, RegisterAllocator::SinglePass), (15, RegisterAllocator::Backtracking)])?;
-    codegen.verify = chance(u, 5)?;
+    (codegen.level, codegen.allocator) = weighted(u, &efforts)?;
+    codegen.verify = chance(u, 3)?;
     codegen.baseline_cpu = chance(u, 10)?;
     codegen.spill_aggregates = chance(u, 15)?;
     Ok(codegen)

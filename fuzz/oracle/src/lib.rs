@@ -21,6 +21,7 @@ pub mod proof;
 mod recipe;
 mod reference;
 mod sampled;
+mod stages;
 mod subject;
 mod tally;
 mod target;
@@ -38,6 +39,7 @@ pub use panics::catch_panic;
 pub use recipe::Recipe;
 pub use reference::Reference;
 pub use sampled::{SAMPLED, Sampled};
+pub use stages::Stages;
 pub use subject::Subject;
 pub use tally::{Tally, Totals};
 pub use target::{

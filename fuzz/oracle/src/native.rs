@@ -1,9 +1,12 @@
 //! Native code against the reference, run by run.
 
-use proofload_engine::{Engine, Error, Execution};
+use std::time::Instant;
+
+use proofload_engine::{Engine, Error, Execution, Totals};
 use proofload_ir::{Exit, Limits, Run, Step};
 
 use crate::reference::{Judged, is_endless};
+use crate::stages::{Stages, charge, cpu_seconds};
 use crate::watch::enter;
 use crate::{Checker, Config, Failure, Reference, Subject, Verdict, Watch, difference, oracle};
 
@@ -32,13 +35,34 @@ impl Comparison<'_> {
         let mut config = self.config.clone();
         config.engine.metered |= self.program.runs().any(is_endless);
         let mut engine = self.checker.engine(self.program, &config)?;
+        let (began, cpu_before) = (Instant::now(), cpu_seconds());
+        let result = self.follow_steps(&mut engine, limits, watch);
+        // Asking for CPU time around each pass would cost more than a small body's verification.
+        let share = watch.take_verifying().div_duration_f64(began.elapsed());
+        let Totals { optimizer_seconds, codegen_seconds: cranelift, .. } = engine.totals();
+        let verify = (share * (cpu_seconds() - cpu_before)).min(optimizer_seconds);
+        charge(Stages {
+            verify,
+            optimize: optimizer_seconds - verify,
+            cranelift,
+            ..Stages::default()
+        });
+        result
+    }
+
+    fn follow_steps(
+        &self,
+        engine: &mut Engine,
+        limits: &Limits,
+        watch: &mut Watch,
+    ) -> Result<(), Verdict> {
         for (position, step) in self.program.steps.iter().enumerate() {
             match step {
                 Step::Redefine(func, function) => {
                     engine.redefine(*func, function.clone()).map_err(|e| refusal(&e, watch))
                 }
                 Step::Run(run) => {
-                    self.compare(&mut engine, run, self.reference.at(position), limits, watch)
+                    self.compare(engine, run, self.reference.at(position), limits, watch)
                 }
             }
             .map_err(|failure| failure.at_step(position))?;
@@ -63,6 +87,7 @@ impl Comparison<'_> {
         let limits = if is_endless(run) { &self.reference.limits() } else { limits };
         let native = engine.run_observed(run.callee, &run.args, limits, watch);
         let native = native.map_err(|error| refusal(&error, watch))?;
+        charge(Stages { run: native.seconds, ..Stages::default() });
         self.same_outcome(run, judged, &native)?;
         self.no_more_objects(run, judged, &native)
     }

@@ -1,6 +1,7 @@
 //! The observer that verifies the IR after every pass.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use proofload_ir::{Diagnostic, Form, text};
 use proofload_opt::{Observer, PassEvent, Rewrite, Stopped};
@@ -25,12 +26,13 @@ pub struct Watch<'a> {
     inner: &'a mut dyn Observer,
     running: Option<&'static str>,
     failure: Option<Failure>,
+    verifying: Duration,
 }
 
 impl<'a> Watch<'a> {
     /// A watch in front of `inner`, which hears only of well-formed output.
     pub fn new(inner: &'a mut dyn Observer) -> Self {
-        Self { inner, running: None, failure: None }
+        Self { inner, running: None, failure: None, verifying: Duration::ZERO }
     }
 
     /// Why the optimizer was stopped, if it was this watch that stopped it.
@@ -42,6 +44,22 @@ impl<'a> Watch<'a> {
     pub fn running(&self) -> Option<&'static str> {
         self.running
     }
+
+    /// How long it has spent in the verifier since it was last asked, on the clock.
+    pub(crate) fn take_verifying(&mut self) -> Duration {
+        std::mem::take(&mut self.verifying)
+    }
+
+    fn verify(&mut self, event: &PassEvent) -> Result<(), Stopped> {
+        let start = Instant::now();
+        let verified =
+            verify_function(event.program, event.callee.func, event.function, Form::Lowered);
+        self.verifying += start.elapsed();
+        verified.map_err(|errors| {
+            self.failure = Some(ill_formed(event, &errors[0]));
+            Stopped
+        })
+    }
 }
 
 impl Observer for Watch<'_> {
@@ -52,12 +70,8 @@ impl Observer for Watch<'_> {
     }
 
     fn after_pass(&mut self, event: &PassEvent) -> Result<(), Stopped> {
-        if event.changed
-            && let Err(errors) =
-                verify_function(event.program, event.callee.func, event.function, Form::Lowered)
-        {
-            self.failure = Some(ill_formed(event, &errors[0]));
-            return Err(Stopped);
+        if event.changed {
+            self.verify(event)?;
         }
         self.running = None;
         enter("engine");

@@ -16,12 +16,12 @@ use crate::{Checker, Config, Failure, Reference, Subject};
 
 /// The sampled oracles. `check` runs all that a campaign may draw.
 pub const SAMPLED: &[Sampled] = &[
-    Sampled { name: round_trip::NAME, percent: 5, run: round_trip::check },
-    Sampled { name: optimized::NAME, percent: 20, run: optimized::check },
-    Sampled { name: closure::NAME, percent: 3, run: closure::check },
+    Sampled { name: round_trip::NAME, percent: 2, run: round_trip::check },
+    Sampled { name: optimized::NAME, percent: 15, run: optimized::check },
+    Sampled { name: closure::NAME, percent: 2, run: closure::check },
     Sampled { name: entry_points::NAME, percent: 2, run: entry_points::check },
     Sampled { name: cache::NAME, percent: 2, run: cache::check },
-    Sampled { name: worlds::NAME, percent: 8, run: worlds::check },
+    Sampled { name: worlds::NAME, percent: 6, run: worlds::check },
     Sampled { name: solver::NAME, percent: 0, run: solver::check },
 ];
 
