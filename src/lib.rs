@@ -1,8 +1,10 @@
 //! Differential fuzzing and verification for optimizing compilers.
 //!
 //! Proofload generates programs in a typed SSA language, runs them optimized on the CPU, and checks
-//! them against an unoptimized interpreter. This crate is the whole of its public library; the
-//! `proofload-*` crates behind it are its parts, and may change in any release.
+//! them against an unoptimized interpreter.
+//!
+//! What these pages show keeps working in later releases. Items that they hide, and the
+//! `proofload-*` crates behind this one, may change in any.
 //!
 //! # Embedding the engine
 //!
@@ -34,14 +36,19 @@
 //! | `cli` (default) | The `proofload` command, and `fuzz`. |
 //! | `fuzz` | The module `fuzz`: campaigns and properties, for the engine or for a pass of your own. |
 //! | `proptest`, `quickcheck` | That crate's `Arbitrary` for `fuzz::Input`, and `fuzz`. |
-//! | `z3` | The solver, behind `prove`. |
+//! | `z3` | The solver: the command `prove`, and the oracle `solver`. |
 
+pub mod interp;
 mod load;
 
-pub use load::{LoadError, load};
-pub use proofload_verifier::{Verified, verify};
+pub use load::{LoadError, load, verify};
+pub use proofload_verifier::Verified;
 
 /// The language: programs, how to build them, and their text.
+///
+/// Instructions, terminators and types have further forms, which only Proofload's own passes make
+/// and which may change. So a `match` on [`Op`](ir::Op), [`Control`](ir::Control),
+/// [`Constant`](ir::Constant) or [`TypeKind`](ir::TypeKind) ends in `_`.
 pub mod ir {
     pub use proofload_ir::{
         Arg, Attributes, BinaryOp, Block, BlockData, Body, Builder, Callee, CastOp, Code,
@@ -49,28 +56,36 @@ pub mod ir {
         FnType, Form, FuncId, Function, Global, GlobalId, Inlining, Inst, InstData, Item, Kind,
         Limits, Location, Member, Name, Op, Outcome, Part, Place, Program, Run, Scalar, ScalarType,
         Signature, Slot, Step, Terminator, Type, TypeDecl, TypeKind, TypeList, Types, UnaryOp,
-        Value, ValueDef, analysis, text, trap,
+        Value, ValueDef, trap,
     };
+
+    /// A body's control flow. Each analysis is stale once an edge changes.
+    pub mod analysis {
+        pub use proofload_ir::analysis::{Cfg, Dominators, Loop, Loops, Pred};
+    }
+
+    /// From the bytes of a file to a [`Program`], with errors that show their lines. `Display`
+    /// goes the other way.
+    pub mod text {
+        pub use proofload_ir::text::{
+            DecodeError, Label, ParseError, Printable, Report, SourceMap, VERSION, decode, explain,
+            parse,
+        };
+    }
 }
 
 /// Optimizing programs, compiling them to machine code, and running that.
 pub mod engine {
     pub use proofload_engine::{
-        Closure, Codegen, CodegenLevel, Collector, Engine, Error, Execution, Options,
+        Closure, Codegen, CodegenLevel, Collector, Engine, Error, Execution, NativeError, Options,
         RegisterAllocator, Snapshot, Stats, Totals,
     };
-}
-
-/// The reference interpreter, which says what a program means.
-pub mod interp {
-    pub use proofload_interp::{Execution, Interpreter, Misuse};
 }
 
 /// Choosing the optimizer's passes, watching them, and writing one.
 pub mod opt {
     pub use proofload_opt::{
-        CacheMode, Context, Level, Observer, Options, PASSES, Pass, PassEvent, Rewrite, Site,
-        Stopped,
+        Context, Level, Observer, Options, PASSES, Pass, PassEvent, Rewrite, Site, Stopped,
     };
 }
 
@@ -92,8 +107,7 @@ pub mod opt {
 #[cfg(feature = "fuzz")]
 pub mod fuzz {
     pub use proofload_campaign::{
-        Campaign, Error, Finding, Group, Harness, Input, Property, Shard, Summary, Violation,
+        Campaign, Error, Group, Harness, Input, Property, Shard, Summary, Violation,
     };
-    pub use proofload_faults::Fault;
     pub use proofload_oracle::{Case, Failure, Recipe, Stages, Tally, Totals, config_line};
 }

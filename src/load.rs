@@ -1,7 +1,9 @@
-//! From text to a verified program in one call.
+//! From text, or a program that was built, to a verified program.
 
+use proofload_engine::Error;
+use proofload_ir::Program;
 use proofload_ir::text::{self, Report};
-use proofload_verifier::{Verified, verify};
+use proofload_verifier::Verified;
 
 /// Parses and verifies the text of a `.pir` file.
 ///
@@ -22,7 +24,33 @@ pub fn load(text: &str) -> Result<Verified, LoadError> {
         LoadError { rendered: rendered.join("\n"), reports }
     };
     let (program, map) = text::parse(text).map_err(|parse| error(parse.reports().into()))?;
-    verify(program).map_err(|faults| error(faults.iter().map(|it| map.locate(it)).collect()))
+    proofload_verifier::verify(program)
+        .map_err(|faults| error(faults.iter().map(|it| map.locate(it)).collect()))
+}
+
+/// Checks a program that was built in code against the rules of the language.
+///
+/// # Errors
+///
+/// [`Error::IllFormed`], with each rule that it breaks. [`explain`](crate::ir::text::explain) shows where.
+///
+/// ```
+/// use proofload::ir::{Builder, Control, Function, Kind, Program, Signature, Terminator, Type};
+///
+/// let mut program = Program::default();
+/// let kind = Kind::Func { throws: None, result: Type::I64 };
+/// let signature = Signature { params: program.types.intern_list(&[]), kind };
+/// let mut answer = Function::new("answer", signature, &program.types);
+/// let mut builder = Builder::new(&mut answer.body);
+/// let value = builder.scalar(42_i64);
+/// builder.terminate(Terminator::new(Control::Return, &[value], []));
+/// program.funcs.push(answer.into());
+///
+/// assert!(proofload::verify(program)?.to_string().contains("return 42"));
+/// # Ok::<(), proofload::engine::Error>(())
+/// ```
+pub fn verify(program: Program) -> Result<Verified, Error> {
+    Ok(proofload_verifier::verify(program)?)
 }
 
 /// The rules that a text breaks. `Display` shows each with its lines.

@@ -21,6 +21,7 @@ pub struct Body {
     /// The type of each slot.
     pub slots: PrimaryMap<Slot, Type>,
     /// What the text called things. Names mean nothing, and anything may lack one.
+    #[doc(hidden)]
     pub names: Names,
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
     pub(crate) insts: PrimaryMap<Inst, InstData>,
@@ -108,6 +109,7 @@ pub enum Constant {
     Unit,
     /// Lowered: a placeholder for a value that is never read. It may be copied, and an operation
     /// that neither traps nor touches memory passes it on. Any other use is an error.
+    #[doc(hidden)]
     Undef(Type),
 }
 
@@ -282,6 +284,7 @@ impl Body {
     }
 
     /// Replaces every type that the body mentions; `replace_list` gets the type arguments.
+    #[doc(hidden)]
     pub fn map_types(
         &mut self,
         mut replace: impl FnMut(Type) -> Type,
@@ -306,6 +309,7 @@ impl Body {
     }
 
     /// Replaces every function that the body names.
+    #[doc(hidden)]
     pub fn map_callees(&mut self, mut replace: impl FnMut(Callee) -> Callee) {
         for &block in &self.layout {
             let BlockData { insts, term, .. } = &mut self.blocks[block];

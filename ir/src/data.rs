@@ -57,6 +57,7 @@ impl<T: Into<Scalar>> From<T> for Data {
 
 impl Outcome {
     /// The outcome of a run that a limit stopped.
+    #[doc(hidden)]
     pub const LIMIT: Self = Self { exit: Exit::Limit, trace: Vec::new() };
 }
 

@@ -71,6 +71,7 @@ impl Function {
     }
 
     /// Puts `args` in place of the type parameters, and leaves the function with none.
+    #[doc(hidden)]
     pub fn instantiate(&mut self, types: &Types, args: TypeList) {
         self.type_params.clear();
         if args != TypeList::EMPTY {
@@ -115,6 +116,7 @@ impl Kind {
     }
 
     /// The same kind, with each type replaced.
+    #[doc(hidden)]
     pub fn map(self, mut replace: impl FnMut(Type) -> Type) -> Self {
         match self {
             Self::Func { throws, result } => {

@@ -6,6 +6,7 @@ use crate::{Block, DeclId, FuncId, GlobalId, Inst, Slot};
 
 /// A broken rule of the language.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// Which rule.
     pub code: Code,
@@ -17,6 +18,7 @@ pub struct Diagnostic {
 
 /// The stable name of a well-formedness rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Code {
     /// The text parses, each block ends in one terminator, and literals are in range.
     Syntax,
@@ -73,6 +75,13 @@ pub enum Part {
     Inst(Inst),
     /// The terminator of a block.
     Terminator(Block),
+}
+
+impl Diagnostic {
+    /// A breach of the rule `code`, at the places in `labels`.
+    pub fn new(code: Code, message: String, labels: Vec<(Location, String)>) -> Self {
+        Self { code, message, labels }
+    }
 }
 
 impl Code {

@@ -68,14 +68,18 @@ pub enum Op {
     Start(Callee, Place),
     /// Lowered, `[]`: an object of a class whose fields are yet to be stored. Loading one before
     /// then is an error, but the collector may see the object at any time.
+    #[doc(hidden)]
     Alloc(Place),
     /// Lowered, `[array, position]`: [`Op::Index`] where the position is known to be in bounds.
+    #[doc(hidden)]
     IndexUnchecked,
     /// Lowered, `[enum]`: the payload of the variant at this position, which the operand is known
     /// to be. Of any other variant it gives `undef`.
+    #[doc(hidden)]
     Payload(u32),
     /// Lowered, `[closure]`: the capture at this position, where the closure is known to have been
     /// made from this callee. Any other closure is an error.
+    #[doc(hidden)]
     Capture(Callee, u32),
 }
 
@@ -106,6 +110,7 @@ pub enum Control {
     /// `[generator, sent]`; edges `[yielded, finished]`, of which the first produces the value.
     Resume,
     /// A block under construction. The verifier refuses it.
+    #[doc(hidden)]
     Missing,
 }
 
@@ -288,6 +293,7 @@ impl Op {
 
     /// [`Self::place`], to change.
     #[inline]
+    #[doc(hidden)]
     pub fn place_mut(&mut self) -> Option<&mut Place> {
         match self {
             Self::New(place) | Self::Alloc(place) => Some(place),
@@ -304,6 +310,7 @@ impl Op {
 
     /// [`Self::callee`], to change.
     #[inline]
+    #[doc(hidden)]
     pub fn callee_mut(&mut self) -> Option<&mut Callee> {
         match self {
             Self::Call(callee)
@@ -323,6 +330,7 @@ impl Op {
 
     /// [`Self::slot`], to change.
     #[inline]
+    #[doc(hidden)]
     pub fn slot_mut(&mut self) -> Option<&mut Slot> {
         match self {
             Self::Get(slot) | Self::IsSet(slot) | Self::Set(slot) | Self::Unset(slot) => Some(slot),

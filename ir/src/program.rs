@@ -139,6 +139,7 @@ impl Program {
     }
 
     /// Drops every expectation that running the program could give back: all but `=> limit`.
+    #[doc(hidden)]
     pub fn forget_outcomes(&mut self) {
         for step in &mut self.steps {
             if let Step::Run(run) = step {

@@ -27,6 +27,7 @@ pub enum TypeKind {
     /// An open `coro`, tied to its scope by the `token-scope` rule.
     Token,
     /// Lowered: an open `coro` that is an ordinary value, and may pass through blocks and slots.
+    #[doc(hidden)]
     Frame,
     /// A type parameter of the enclosing function or declaration, by position.
     Param(u32),
@@ -54,6 +55,7 @@ impl Type {
     pub const F64: Self = Self::scalar(ScalarType::F64);
     pub const UNIT: Self = Self(7);
     pub const TOKEN: Self = Self(8);
+    #[doc(hidden)]
     pub const FRAME: Self = Self(9);
 }
 
@@ -154,11 +156,13 @@ impl Types {
     }
 
     /// Whether `ty` is a handle into this table.
+    #[doc(hidden)]
     pub fn contains(&self, ty: Type) -> bool {
         self.0.types.get(ty.0 as usize).is_some()
     }
 
     /// Whether `list` is a handle into this table.
+    #[doc(hidden)]
     pub fn contains_list(&self, list: TypeList) -> bool {
         self.0.lists.get(list.0 as usize).is_some()
     }
@@ -170,12 +174,14 @@ impl Types {
     }
 
     /// How deep `ty` nests as written. A scalar has depth 1.
+    #[doc(hidden)]
     pub fn depth(&self, ty: Type) -> u32 {
         self.0.types[ty.0 as usize].depth
     }
 
     /// Whether any type in `list` mentions a type parameter.
     #[inline]
+    #[doc(hidden)]
     pub fn is_generic_list(&self, list: TypeList) -> bool {
         self.0.lists[list.0 as usize].1
     }
@@ -236,6 +242,7 @@ impl Types {
     }
 
     /// `ty` with each of its [parts](Self::parts) replaced.
+    #[doc(hidden)]
     pub fn map_parts(&self, ty: Type, mut replace: impl FnMut(Type) -> Type) -> Type {
         self.intern(match self.kind(ty) {
             TypeKind::Tuple(list) => TypeKind::Tuple(self.map_list(list, replace)),
@@ -255,6 +262,7 @@ impl Types {
     }
 
     /// `list` with each type replaced.
+    #[doc(hidden)]
     pub fn map_list(&self, list: TypeList, replace: impl FnMut(Type) -> Type) -> TypeList {
         let types: SmallVec<[Type; 8]> = self.list(list).iter().copied().map(replace).collect();
         self.intern_list(&types)
@@ -272,6 +280,7 @@ impl Types {
     }
 
     /// [`Self::substitute`] over a list.
+    #[doc(hidden)]
     pub fn substitute_list(&self, list: TypeList, args: TypeList) -> TypeList {
         if args == TypeList::EMPTY || !self.is_generic_list(list) {
             return list;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use proofload::fuzz::Fault;
+use proofload_faults::Fault;
 
 use crate::support::{Sandbox, corpus};
 

@@ -1,6 +1,7 @@
 //! `reduce`, and the blame and grouping that a campaign does.
 
-use proofload::fuzz::{Case, Fault, Recipe};
+use proofload::fuzz::{Case, Recipe};
+use proofload_faults::Fault;
 
 use crate::campaign::{signal, until};
 use crate::support::{Sandbox, corpus};

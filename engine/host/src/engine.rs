@@ -89,6 +89,7 @@ impl Engine {
     /// that can be lost, such as a worker; or else plant nothing, and give it only IR that is
     /// well-formed and keeps the rules of the lowered forms, now and later.
     #[expect(unsafe_code, reason = "this is the one way in for IR that the engine did not make")]
+    #[doc(hidden)]
     pub unsafe fn unchecked(
         program: &Program,
         options: Options,
@@ -173,6 +174,7 @@ impl Engine {
     /// # Errors
     ///
     /// As for [`Self::compile`].
+    #[doc(hidden)]
     pub fn listing(&mut self, callee: Callee) -> Result<Option<Listing>, Error> {
         self.check_instance(callee)?;
         self.jit
@@ -208,6 +210,7 @@ impl Engine {
     }
 
     /// Changes how later runs collect. The machine code stays.
+    #[doc(hidden)]
     pub fn set_collector(&mut self, collector: Collector) {
         self.setup.options.collector = collector;
         self.jit.set_collector(collector);
@@ -219,6 +222,7 @@ impl Engine {
     }
 
     /// The optimizer, whose program is the current world followed by the instances made so far.
+    #[doc(hidden)]
     pub fn optimizer(&self) -> &Optimizer {
         &self.optimizer
     }
@@ -228,6 +232,7 @@ impl Engine {
     /// # Errors
     ///
     /// If there is no such function or instance, or the observer refuses some IR.
+    #[doc(hidden)]
     pub fn optimized(
         &mut self,
         func: FuncId,

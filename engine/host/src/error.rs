@@ -30,7 +30,7 @@ impl From<Vec<Diagnostic>> for Error {
 impl Error {
     /// A fault in a request that has no place in any text.
     pub(crate) fn ill_formed(code: proofload_ir::Code, message: String) -> Self {
-        Self::IllFormed(vec![Diagnostic { code, message, labels: Vec::new() }])
+        Self::IllFormed(vec![Diagnostic::new(code, message, Vec::new())])
     }
 }
 

@@ -16,11 +16,13 @@ pub struct Codegen {
     pub baseline_cpu: bool,
     /// Whether even small tuples, structs and enums are kept in memory, as large ones always are.
     /// The code is slower, but small programs then test those paths.
+    #[doc(hidden)]
     pub spill_aggregates: bool,
 }
 
 /// Cranelift's `opt_level`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum CodegenLevel {
     /// Compile fast.
     None,
@@ -33,6 +35,7 @@ pub enum CodegenLevel {
 
 /// Cranelift's `regalloc_algorithm`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum RegisterAllocator {
     /// Makes the better code.
     #[default]

@@ -13,11 +13,14 @@ pub struct Options {
     /// Optional passes to leave out.
     pub disabled: Vec<Pass>,
     /// Which rewrites the passes may make.
+    #[doc(hidden)]
     pub gate: Gate,
     /// How optimized bodies are kept. It never changes what they are.
+    #[doc(hidden)]
     pub cache: CacheMode,
     /// Infers nothing round a cycle, and counts every store as an effect. Blame uses this to tell a
     /// wrong inference from the pass that it misleads.
+    #[doc(hidden)]
     pub plain_inference: bool,
 }
 

@@ -23,20 +23,25 @@ pub enum Error {
     Check(String),
     /// A program that was to be reduced passes every oracle.
     #[error("it does not fail, so there is nothing to reduce")]
+    #[doc(hidden)]
     DoesNotFail,
     /// A program that was to be reduced only has a wrong expectation, which reduction would mend.
     #[error("the interpreter itself disagrees with the file, so no engine is at fault\n{0}")]
+    #[doc(hidden)]
     OnlyExpectation(String),
     /// A program that was to be reduced fails only some of the time.
     #[error("the failure is flaky: it did not come again in a fresh worker")]
+    #[doc(hidden)]
     Flaky,
     /// A user's test command is of no use for reducing.
     #[error("the test command {0}")]
+    #[doc(hidden)]
     Test(String),
 }
 
 impl Error {
     /// Makes an error about `path`, for `map_err`.
+    #[doc(hidden)]
     pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::File { path: path.into(), source }
     }

@@ -27,6 +27,7 @@ pub struct Harness {
     /// The CPU time after which one check is a hang.
     pub timeout: Duration,
     /// How outside compilers are run. Their timeout is the harness's.
+    #[doc(hidden)]
     pub toolchain: Toolchain,
     outside: Option<Outside>,
     arguments: Vec<OsString>,
@@ -68,16 +69,19 @@ impl Harness {
     }
 
     /// The outside pass, if there is one.
+    #[doc(hidden)]
     pub fn outside(&self) -> Option<&Outside> {
         self.outside.as_ref()
     }
 
     /// A worker. Its process starts with its first job, and again after it has died.
+    #[doc(hidden)]
     pub fn worker(&self) -> Worker {
         Worker::new(self.clone())
     }
 
     /// A checker like a worker's, for what is safe to do in this process.
+    #[doc(hidden)]
     pub fn checker(&self) -> Checker {
         let mut checker = Checker::default();
         (checker.limits, checker.outside) = (self.limits, self.outside.clone());

@@ -49,6 +49,7 @@ pub struct Summary {
     /// Its failures, grouped by signature.
     pub findings: Vec<Group>,
     /// Seconds, cases and groups so far, at growing intervals.
+    #[doc(hidden)]
     pub timeline: Vec<(f64, u64, usize)>,
 }
 
@@ -100,6 +101,7 @@ impl Summary {
     /// # Errors
     ///
     /// If the folder or a record cannot be read, or a record is in a newer format.
+    #[doc(hidden)]
     pub fn read_all(folder: &Path) -> Result<Vec<(PathBuf, Self)>, Error> {
         let mut records = Vec::new();
         for entry in fs::read_dir(folder).map_err(Error::at(folder))? {

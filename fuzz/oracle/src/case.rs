@@ -27,6 +27,7 @@ impl Case {
     /// # Errors
     ///
     /// If the recipe is not [valid](Recipe::validate), or the generator panics.
+    #[doc(hidden)]
     pub fn from_bytes(recipe: &Recipe, bytes: &[u8]) -> Result<Self, Failure> {
         let (config, program) = bytes.split_at(bytes.len().min(Config::DRAWN_BYTES));
         let number = config.last().map_or(0, |&byte| byte.into());
@@ -70,12 +71,14 @@ impl Case {
     }
 
     /// The config.
+    #[doc(hidden)]
     pub fn config(&self) -> &Config {
         &self.config
     }
 
     /// What each run may use: far more than the generator intends, yet little enough that a run
     /// which is endless by construction is cheap.
+    #[doc(hidden)]
     pub fn limits(&self) -> Limits {
         let size = self.program().size() as u64;
         Limits::default().with_steps(50_000 + 200 * size).with_depth(2_000 + size)

@@ -52,24 +52,28 @@ pub struct Failure {
 
 impl Failure {
     /// A failure that `oracle` saw.
+    #[doc(hidden)]
     pub fn new(oracle: &str, message: impl Into<String>) -> Self {
         Self { oracle: oracle.into(), pass: None, kind: None, step: None, message: message.into() }
     }
 
     /// The same, laid at the door of `pass`.
     #[must_use]
+    #[doc(hidden)]
     pub fn in_pass(self, pass: &str) -> Self {
         Self { pass: Some(pass.into()), ..self }
     }
 
     /// The same, with its [kind](Self::kind).
     #[must_use]
+    #[doc(hidden)]
     pub fn of_kind(self, kind: impl Into<String>) -> Self {
         Self { kind: Some(kind.into()), ..self }
     }
 
     /// The same, seen at `step`.
     #[must_use]
+    #[doc(hidden)]
     pub fn at_step(self, step: usize) -> Self {
         Self { step: Some(step), ..self }
     }

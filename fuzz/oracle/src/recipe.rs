@@ -33,6 +33,7 @@ impl Recipe {
     }
 
     /// Whether a line with this key is pinned.
+    #[doc(hidden)]
     pub fn pins(&self, key: &str) -> bool {
         self.pinned.iter().any(|(pinned, _)| pinned == key)
     }
@@ -42,6 +43,7 @@ impl Recipe {
     /// # Errors
     ///
     /// If a feature, or anything in a pinned line, is unknown.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), ConfigError> {
         self.settings().and(self.overrule(Config::default())).map(drop)
     }
@@ -51,6 +53,7 @@ impl Recipe {
     /// # Errors
     ///
     /// If a feature is unknown.
+    #[doc(hidden)]
     pub fn settings(&self) -> Result<Settings, ConfigError> {
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(settings.size);
@@ -68,6 +71,7 @@ impl Recipe {
     }
 
     /// The compiler that a pinned line puts under test.
+    #[doc(hidden)]
     pub fn target(&self) -> Option<Target> {
         let (_, words) = self.pinned.iter().rfind(|(key, _)| key == "target")?;
         pick("target", words.first()?, Target::ALL.iter().copied()).ok()

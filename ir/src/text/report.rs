@@ -27,6 +27,7 @@ pub struct Report {
 
 /// A place in a text, with a few words on its part in a [`Report`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Label {
     /// The bytes that it points at.
     pub span: Range<usize>,

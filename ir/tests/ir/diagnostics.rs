@@ -126,11 +126,7 @@ fn a_diagnostic_is_shown_with_its_source_or_without() {
     let func = program.find_func("f").unwrap();
     let (_, inst) = program.funcs[func].body.placed_insts().next().unwrap();
     let place = Location { item: Item::Func(func), part: Part::Inst(inst) };
-    let diagnostic = Diagnostic {
-        code: Code::BadType,
-        message: "no".into(),
-        labels: vec![(place, "here".into())],
-    };
+    let diagnostic = Diagnostic::new(Code::BadType, "no".into(), vec![(place, "here".into())]);
 
     let report = map.locate(&diagnostic);
     assert_eq!(&source[report.labels[0].span.clone()], "emit 0x1");

@@ -168,7 +168,7 @@ impl Breach {
 
     fn at(self, item: Item, part: Part) -> Diagnostic {
         let (code, message) = *self.0;
-        Diagnostic { code, message, labels: vec![(Location { item, part }, String::new())] }
+        Diagnostic::new(code, message, vec![(Location { item, part }, String::new())])
     }
 }
 

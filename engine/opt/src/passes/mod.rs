@@ -75,6 +75,7 @@ impl Pass {
 
     /// The same pass, declaring the kinds of rewrite that it asks the gate for, so that a campaign
     /// can name those that never fired.
+    #[doc(hidden)]
     pub const fn making(self, rewrites: &'static [&'static str]) -> Self {
         Self { rewrites, ..self }
     }

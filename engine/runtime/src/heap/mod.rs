@@ -36,6 +36,7 @@ pub type References = Rc<[u32]>;
 
 /// When garbage is collected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Collector {
     /// When the heap has grown enough.
     #[default]

@@ -33,6 +33,7 @@ impl Input {
     }
 
     /// Simpler inputs, the simplest first: with the end cut off, or with a piece made zeros.
+    #[doc(hidden)]
     pub fn simpler(&self) -> impl Iterator<Item = Self> + use<> {
         let (bytes, length) = (self.0.clone(), self.0.len());
         let pieces = std::iter::successors(Some(1), |pieces| Some(pieces * 2));

@@ -1,7 +1,7 @@
 //! Holding optimized IR to the reference, with the interpreter.
 
 use proofload_interp::{Execution, Interpreter};
-use proofload_ir::{Exit, Limits, Program, Run, Step};
+use proofload_ir::{Exit, Program, Run, Step};
 
 use super::Effort;
 use super::timeline::Timeline;

@@ -47,6 +47,7 @@ impl Program {
 /// What [`Program::display`] takes: a [`Type`], a [`Callee`], a [`Function`] or a [`Run`].
 pub trait Printable {
     /// Its text, as a part of `program` where `type_params` are in scope.
+    #[doc(hidden)]
     fn to_text(&self, program: &Program, type_params: &[Name]) -> String;
 }
 
