@@ -100,12 +100,30 @@ impl<'a> TypeChecker<'a> {
 
     #[inline]
     pub(super) fn check_same(&self, expected: Type, found: Type) -> Checked {
-        if expected == found { Ok(()) } else { Err(self.differing(expected, found)) }
+        if expected == found {
+            return Ok(());
+        }
+        Err(self.other_type(expected, found))
     }
 
+    /// The likeliest cause of mixed widths is a literal without its suffix.
     #[cold]
-    fn differing(&self, expected: Type, found: Type) -> super::Breach {
-        self.mismatch(&format!("`{}`", self.show(expected)), found)
+    fn other_type(&self, expected: Type, found: Type) -> super::Breach {
+        let hint = match (expected, found) {
+            (Type::I8, Type::I64) | (Type::I64, Type::I8) => "; an `i8` literal is written `1_i8`",
+            (Type::I16, Type::I64) | (Type::I64, Type::I16) => {
+                "; an `i16` literal is written `1_i16`"
+            }
+            (Type::I32, Type::I64) | (Type::I64, Type::I32) => {
+                "; an `i32` literal is written `1_i32`"
+            }
+            (Type::F32, Type::F64) | (Type::F64, Type::F32) => {
+                "; an `f32` literal is written `1.0_f32`"
+            }
+            _ => "",
+        };
+        let (expected, found) = (self.show(expected), self.show(found));
+        breach!(TypeMismatch, "expected `{expected}`, found `{found}`{hint}")
     }
 
     /// The breach of having `found` where `expected` describes what should be.

@@ -16,6 +16,21 @@ const KEYWORDS: &str = "version lowered config struct enum class global func cor
     noinline nospecialize throws yields receives slot run redefine emits limit true false inf nan \
     inf_f32 nan_f32 undef jump branch switch match return throw try trap yield resume";
 
+/// Words from other languages, and what this one has in their place.
+const FOREIGN_WORDS: &[(&str, &str)] = &[
+    ("ret", "write `return`"),
+    ("br goto brif jmp", "write `jump`, or `branch` with a condition"),
+    ("div rem mod", "write `sdiv`, `udiv`, `srem` or `urem`; for floats, `fdiv`"),
+    ("lt le gt ge icmp", "a comparison is `eq`, `ne`, or signed or unsigned, as `slt` and `ult`"),
+    ("phi", "a block takes parameters, as in `next(%x: i64):`, and each edge passes arguments"),
+    ("const iconst", "a literal may stand wherever an operand does"),
+    ("fn def define function", "a function starts with `func`"),
+    ("int long u8 u16 u32 u64", "integers are `i8`, `i16`, `i32` and `i64`, and have no sign"),
+    ("float double", "floats are `f32` and `f64`"),
+    ("i1", "write `bool`"),
+    ("void", "write `()`"),
+];
+
 /// The errors that do not stop the parser.
 #[derive(Default)]
 pub(super) struct Errors(Vec<Report>);
@@ -49,7 +64,9 @@ impl Errors {
     ) {
         self.add(|| {
             let message = format!("there is no {what} {}", quote(token.text));
-            Report::new(Code::UnknownName, message).label(token.span, suggest(token, known))
+            let hint = translate(token).filter(|_| what == "type");
+            Report::new(Code::UnknownName, message)
+                .label(token.span, hint.unwrap_or_else(|| suggest(token, known)))
         });
     }
 }
@@ -65,7 +82,8 @@ pub(super) fn unexpected(token: Token<'_>, what: &str) -> Box<Report> {
         TokenKind::LineBreak => ("the end of the line".into(), String::new()),
         TokenKind::Stray => describe_stray(token.text.chars().next().unwrap_or_default()),
         TokenKind::Word => {
-            (quote(token.text), suggest(token, KEYWORDS.split(' ').chain(opcode_names())))
+            let slip = || suggest(token, KEYWORDS.split(' ').chain(opcode_names()));
+            (quote(token.text), translate(token).unwrap_or_else(slip))
         }
         _ => (quote(token.text), String::new()),
     };
@@ -89,6 +107,11 @@ fn describe_stray(stray: char) -> (String, String) {
         _ => ("a character that is not ASCII", "only a comment may hold it"),
     };
     (format!("{name} (U+{:04X})", u32::from(stray)), hint.into())
+}
+
+fn translate(token: Token<'_>) -> Option<String> {
+    let row = FOREIGN_WORDS.iter().find(|row| row.0.split(' ').any(|word| word == token.text));
+    row.map(|&(_, hint)| hint.into())
 }
 
 /// A hint at the one of `known` that `token` most likely means, or nothing.
