@@ -5,7 +5,7 @@ use std::path::Path;
 
 use proofload_campaign::Harness;
 use proofload_ir::{ConfigLine, Limits, Program};
-use proofload_oracle::{Config, Recipe, config_line};
+use proofload_oracle::{Config, Outside, Recipe, config_line};
 
 use super::{Result, input};
 
@@ -66,7 +66,7 @@ impl EngineFlags {
     pub(super) fn config_for(&self, path: &Path, program: &Program) -> Result<Config> {
         let mut recorded = recorded_config(path, program).unwrap_or_default();
         if let Some(name) = recorded.outside_pass.take_if(|_| self.pass_command.is_none()) {
-            note!("warning: {}: the outside pass `{name}` was not given", input::name(path));
+            note!("warning: {}: {}", input::name(path), Outside::how_to_give(&name));
         }
         Ok(recorded.with_lines(&self.lines()?)?)
     }

@@ -93,3 +93,23 @@ fn quickcheck_ends_in_a_reduced_file_too() {
     let report = format!("{:?}", result.unwrap_err()).replace("\\n", "\n");
     assert_is_reduced_and_blamed(&report);
 }
+
+#[test]
+fn a_finding_replays_until_the_pass_is_mended() {
+    let mended = Pass::new("mended", |_, _| {});
+    let [mut wrong, mut right] = [SWAP, mended].map(|pass| Property::new(Harness::with_pass(pass)));
+    let folder = tempfile::tempdir().unwrap();
+    assert!(wrong.replay(folder.path()).unwrap_err().to_string().contains("no .pir files"));
+
+    wrong.out = folder.path().into();
+    let found = (0..500).find_map(|seed| wrong.check(&Input::from_seed(seed)).err()).unwrap();
+    let again = wrong.replay(folder.path()).unwrap_err();
+    assert!(again.path() == found.path() && again.to_string().contains("native code"), "{again}");
+    right.replay(found.path().unwrap()).unwrap();
+}
+
+#[test]
+fn a_name_that_no_file_could_hold_is_refused() {
+    let violation = Input::from_seed(0).check_pass(Pass::new("my pass", |_, _| {})).unwrap_err();
+    assert!(violation.to_string().contains("cannot name a pass"), "{violation}");
+}

@@ -55,7 +55,9 @@ impl Finding {
             Some(Outside::Command(command)) => {
                 format!("proofload check {path} --pass-command {}", quote(command))
             }
-            Some(outside) => format!("check {path} with the pass `{}`", outside.name()),
+            Some(outside) => {
+                format!("`Property::replay` on {path}, with the pass `{}`", outside.name())
+            }
             None => format!("proofload check {path}"),
         }
     }

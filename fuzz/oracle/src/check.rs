@@ -109,7 +109,7 @@ impl Checker {
                 outside::transform(command, subject).map(Some)
             }
             Some(Outside::Pass(_)) => Ok(None),
-            None => Err(Verdict::Skipped(format!("the outside pass `{name}` was not given"))),
+            None => Err(Verdict::Skipped(Outside::how_to_give(name))),
         }
     }
 

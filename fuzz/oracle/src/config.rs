@@ -101,7 +101,7 @@ const KEYS: &[Key] = &[
     Key {
         name: "outside-pass",
         read: |config, words| {
-            config.outside_pass = Some(one(words)?.into());
+            config.outside_pass = Some(outside_name(one(words)?)?);
             Ok(())
         },
         write: |config| Some(spell(&config.outside_pass)),
@@ -339,6 +339,15 @@ pub fn pick<'a, T>(
 
 fn pass(name: &str) -> Result<Pass, ConfigError> {
     pick("pass", name, PASSES.iter().map(|&pass| (pass.name(), pass)))
+}
+
+/// The name has to stand in a `config` line, a signature and a rewrite's pattern.
+fn outside_name(name: &str) -> Result<String, ConfigError> {
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
+        return Ok(name.into());
+    }
+    let shown = name.escape_debug().to_string();
+    Err(ConfigError(format!("`{shown:.60}` cannot name a pass: use letters, digits, `-` and `_`")))
 }
 
 /// A set of rewrites. An outside pass need declare nothing, so any kind serves for one.

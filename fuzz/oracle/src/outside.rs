@@ -33,6 +33,14 @@ impl Outside {
             Self::Command(_) => COMMAND_NAME,
         }
     }
+
+    /// What to tell a user whose file names an outside pass that is not here.
+    pub fn how_to_give(name: &str) -> String {
+        match name {
+            COMMAND_NAME => "it needs an outside pass: give it with `--pass-command`".into(),
+            _ => format!("it needs the Rust pass `{name}`: use `Property::replay` in its crate"),
+        }
+    }
 }
 
 /// What `command` makes of `program`.

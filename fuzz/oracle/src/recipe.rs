@@ -1,8 +1,8 @@
 //! What a user fixes about generated cases.
 
-use proofload_export::Language;
 use std::sync::{Arc, LazyLock};
 
+use proofload_export::Language;
 use proofload_generate::{Feature, Idiom, Settings, Switch};
 use proofload_ir::{ConfigLine, Types};
 use proofload_opt::rules::RULES;
@@ -77,7 +77,13 @@ impl Recipe {
         pick("target", words.first()?, Target::ALL.iter().copied()).ok()
     }
 
-    pub(crate) fn overrule(&self, drawn: Config) -> Result<Config, ConfigError> {
+    /// `drawn`, changed by the pinned lines.
+    ///
+    /// # Errors
+    ///
+    /// If anything in one is unknown.
+    #[doc(hidden)]
+    pub fn overrule(&self, drawn: Config) -> Result<Config, ConfigError> {
         let lines = self.pinned.iter().cloned().map(|(key, values)| ConfigLine { key, values });
         drawn.with_lines(&lines.collect::<Vec<_>>())
     }

@@ -10,8 +10,8 @@ use super::{Input, Violation};
 use crate::Finding;
 
 impl Input {
-    /// [`Self::check`] or [`Self::check_pass`] in this process. A finding is saved as it is, and
-    /// `proofload reduce`, or a [`Property`](super::Property) on the same input, shrinks it.
+    /// [`Self::check`] or [`Self::check_pass`] in this process. A finding is saved as it is; either
+    /// of those two, on the same input, reduces it.
     ///
     /// # Errors
     ///

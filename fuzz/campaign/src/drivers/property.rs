@@ -2,14 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
+use proofload_ir::{Program, text};
 use proofload_opt::Pass;
-use proofload_oracle::{Outside, Recipe, Verdict, config_line};
+use proofload_oracle::{Config, Outside, Recipe, Verdict, config_line};
 
 use super::Input;
-use crate::{Finding, Harness, Reducer, Saved, Worker};
+use crate::{Finding, Harness, Reducer, Saved, Worker, pir_files};
 
 /// The steps that a run may take: far more than a generated one needs, and few enough that one
 /// which is endless by construction is cheap.
@@ -74,6 +75,40 @@ impl Property {
             Violation::saved(&finding, &self.out, harness.outside())
         });
         Err(violation.clone())
+    }
+
+    /// Checks a saved finding, or each in a folder, under its own `config` lines. This is
+    /// `proofload check` for a pass that only this executable has.
+    ///
+    /// # Errors
+    ///
+    /// With the first that still fails or cannot be checked, or if the folder holds none.
+    pub fn replay(&mut self, path: impl AsRef<Path>) -> Result<(), Violation> {
+        let path = path.as_ref();
+        let files = if path.is_dir() { pir_files(path) } else { Ok(vec![path.into()]) };
+        let files = files.map_err(Violation::unsaved)?;
+        if files.is_empty() {
+            return Err(Violation::unsaved(format!("{}: it holds no .pir files", path.display())));
+        }
+        files.into_iter().try_for_each(|file| {
+            self.replay_file(&file).map_err(|why| Violation {
+                text: format!("{}: {why}", file.display()),
+                path: Some(file),
+            })
+        })
+    }
+
+    fn replay_file(&mut self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        let program: Program = text::decode(&fs::read(path)?)?.parse()?;
+        let config = self.recipe.overrule(Config::from_lines(&program.config)?)?;
+        match self.worker.check(&program, &config)? {
+            Verdict::Failed(failure) => {
+                self.worker.restart();
+                Err(failure.into())
+            }
+            Verdict::Skipped(why) => Err(why.into()),
+            _ => Ok(()),
+        }
     }
 }
 
