@@ -1,16 +1,14 @@
 //! What the cargo-fuzz targets do with their inputs.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::fmt;
 use std::sync::LazyLock;
-use std::{fmt, fs, process};
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
-use proofload_campaign::{Finding, Input};
+use proofload_campaign::{Input, conclude};
 use proofload_generate::{Feature, Settings, Switch, bytes_for, crossover, generate, mutate};
-use proofload_ir::{Limits, Program, text};
+use proofload_ir::{Program, text};
 use proofload_opt::cache;
-use proofload_oracle::{Checker, Config, Failure, Recipe, Reference, Subject, Verdict};
+use proofload_oracle::{Checker, Config, Recipe, Reference, Subject};
 
 /// The input of `differential`. It prints as a `.pir` file, which is how cargo-fuzz shows a crash.
 pub struct GeneratedCase(Input);
@@ -55,11 +53,14 @@ pub fn check_text(bytes: &[u8]) -> Option<()> {
         .with_heap(1 << 22)
         .with_type_size(2_000)
         .with_type_depth(16);
-    if let Verdict::Failed(failure) = checker.check(&subject, &config) {
-        let reference = Reference::new(&subject, &checker.limits);
-        let program = reference
-            .map_or_else(|_| Program::clone(&subject), |it| it.with_expectations(&subject));
-        fail(failure, program.to_string());
+    let file = || match Reference::new(&subject, &checker.limits) {
+        Ok(reference) => reference.with_expectations(&subject).to_string(),
+        Err(_) => subject.to_string(),
+    };
+    let verdict = checker.check(&subject, &config);
+    // Any other complaint is that its config asks for something that is not here.
+    if verdict.failure().is_some() {
+        conclude(verdict, file, None).unwrap_or_else(|violation| panic!("{violation}"));
     }
     Some(())
 }
@@ -135,19 +136,4 @@ pub fn overwrite(buffer: &mut [u8], new: &[u8]) -> usize {
 
 fn generated(seed: u32, settings: &Settings) -> Program {
     generate(&mut Unstructured::new(&bytes_for(seed.into(), 0, settings)), settings).program
-}
-
-/// Prints and saves a finding, then lets libFuzzer save its input.
-fn fail(failure: Failure, program: String) -> ! {
-    let mut hasher = DefaultHasher::new();
-    program.hash(&mut hasher);
-    let folder = Path::new("findings");
-    let path = folder.join(format!("mutant-{:016x}.pir", hasher.finish()));
-    let file = Finding::new(failure, program).to_file(&path, None);
-    eprintln!("{file}");
-    match fs::create_dir_all(folder).and_then(|()| fs::write(&path, file)) {
-        Ok(()) => eprintln!("saved {}", path.display()),
-        Err(error) => eprintln!("cannot save {}: {error}", path.display()),
-    }
-    process::abort()
 }

@@ -78,7 +78,7 @@ impl Campaign {
             stop_at_first: false,
             reduce: true,
             jobs: NonZeroUsize::MIN,
-            out: "findings".into(),
+            out: crate::folder::FINDINGS.into(),
             record: false,
             known: BTreeSet::new(),
         }

@@ -15,6 +15,9 @@ use tempfile::NamedTempFile;
 use crate::Error;
 use crate::finding::signature_of;
 
+/// Where findings go, unless the user says otherwise.
+pub(crate) const FINDINGS: &str = "findings";
+
 /// How much of a signature goes into a file's name.
 const MAX_STEM: usize = 80;
 

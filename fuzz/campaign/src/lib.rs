@@ -23,7 +23,7 @@ mod watchdog;
 mod worker;
 
 pub use campaign::{Campaign, Progress};
-pub use drivers::{Input, Property, Violation};
+pub use drivers::{Input, Property, Violation, conclude};
 pub use error::Error;
 pub use finding::Finding;
 pub use folder::{Saved, known_signatures, pir_files};

@@ -5,9 +5,9 @@ use std::path::Path;
 use proofload_opt::Pass;
 use proofload_oracle::{Checker, Isolation, Outside, Recipe, Tally, Verdict, config_line};
 
-use super::property::FINDINGS;
 use super::{Input, Violation};
 use crate::Finding;
+use crate::folder::FINDINGS;
 
 impl Input {
     /// [`Self::check`] or [`Self::check_pass`] in this process. A finding is saved as it is; either
@@ -28,13 +28,26 @@ impl Input {
         checker.outside = pass.map(Outside::Pass);
         pass.inspect(|pass| recipe.pin(config_line("outside-pass", [pass.name()])));
         let case = self.case(&recipe).map_err(Violation::unsaved)?;
-        match checker.check_case(&case, &mut Tally::default()) {
-            Verdict::Failed(failure) => {
-                let finding = Finding::new(failure, case.to_file());
-                Err(Violation::saved(&finding, Path::new(FINDINGS), checker.outside.as_ref()))
-            }
-            Verdict::Error(why) | Verdict::Skipped(why) => Err(Violation::unsaved(why)),
-            _ => Ok(()),
+        let verdict = checker.check_case(&case, &mut Tally::default());
+        conclude(verdict, || case.to_file(), checker.outside.as_ref())
+    }
+}
+
+/// What a fuzz target makes of a verdict. A failure is saved, with the text that `program` gives.
+///
+/// # Errors
+///
+/// If an oracle objected, or the check could not be carried out.
+pub fn conclude(
+    verdict: Verdict,
+    program: impl FnOnce() -> String,
+    outside: Option<&Outside>,
+) -> Result<(), Violation> {
+    match verdict {
+        Verdict::Failed(failure) => {
+            Err(Violation::saved(&Finding::new(failure, program()), Path::new(FINDINGS), outside))
         }
+        Verdict::Error(why) | Verdict::Skipped(why) => Err(Violation::unsaved(why)),
+        _ => Ok(()),
     }
 }

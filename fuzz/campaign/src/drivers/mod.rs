@@ -6,5 +6,6 @@ mod property;
 #[cfg(feature = "proptest")]
 mod strategy;
 
+pub use in_process::conclude;
 pub use input::Input;
 pub use property::{Property, Violation};

@@ -10,14 +10,12 @@ use proofload_opt::Pass;
 use proofload_oracle::{Config, Outside, Recipe, Verdict, config_line};
 
 use super::Input;
+use crate::folder::FINDINGS;
 use crate::{Finding, Harness, Reducer, Saved, Worker, pir_files};
 
 /// The steps that a run may take: far more than a generated one needs, and few enough that one
 /// which is endless by construction is cheap.
 const STEPS: u64 = 200_000;
-
-/// Where findings go, unless a [`Property`] says otherwise.
-pub(super) const FINDINGS: &str = "findings";
 
 /// Checks inputs one by one, and reduces and saves the first that fails in each way.
 #[derive(Debug)]
