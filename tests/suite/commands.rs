@@ -92,7 +92,24 @@ fn a_pass_command_is_judged_like_any_pass() {
     check("sed s/sdiv/srem/").exits(1).prints("outcome");
     check("sed /emit.%n/s/%n/%half/").exits(1).prints("verifier:pass-command:use-before-def");
     check("false").exits(1).prints("crash:pass-command");
+    check("true").exits(1).prints("printed nothing");
     check("./no-such-pass").exits(2).complains("cannot run the pass command");
+}
+
+#[test]
+fn a_pass_command_that_never_ends_is_blamed() {
+    for command in ["while :; do :; done", "sleep 600"] {
+        let line = format!("check - --timeout 0.2 --pass-command '{command}'");
+        Sandbox::new().pipe(&line, HALVE).exits(1).prints("hang:pass-command");
+    }
+}
+
+#[test]
+fn a_pass_command_that_always_crashes_leaves_a_finding_that_replays() {
+    let sandbox = Sandbox::new();
+    sandbox.run("fuzz --cases 1 --size 10 --pass-command false").exits(1);
+    sandbox.run("check findings --pass-command false").exits(1).prints("0 passed, 2 failed");
+    sandbox.run("check findings").exits(0).prints("give it with `--pass-command`");
 }
 
 #[test]

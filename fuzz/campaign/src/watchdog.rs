@@ -1,9 +1,10 @@
 //! The thread that ends a worker which has hung, swollen or lost its parent.
 //!
-//! It counts CPU time, so that a busy machine raises no false alarm.
+//! It counts CPU time, so that a busy machine raises no false alarm. Only a job that is blocked is
+//! caught by the clock.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, process, thread};
 
 use proofload_oracle::{Failure, current_stage, oracle};
@@ -14,6 +15,9 @@ use crate::protocol::{Channel, Reply};
 
 const PERIOD: Duration = Duration::from_millis(50);
 
+/// How many times its CPU time a job may take on the clock.
+pub(crate) const CLOCK_FACTOR: u32 = 12;
+
 /// How much memory a job that has a time limit may take.
 const MAX_RESIDENT_BYTES: u64 = 8 << 30;
 
@@ -21,8 +25,29 @@ pub(crate) struct Watchdog(Arc<Mutex<Option<Allowance>>>);
 
 #[derive(Clone, Copy)]
 struct Allowance {
-    since: Duration,
+    cpu_at_start: Duration,
+    start: Instant,
     timeout: Duration,
+}
+
+impl Allowance {
+    fn from_now(timeout: Duration) -> Self {
+        Self { cpu_at_start: cpu_time(), start: Instant::now(), timeout }
+    }
+
+    /// How it has been overdrawn, if it has.
+    fn excess(self) -> Option<String> {
+        let Self { cpu_at_start, start, timeout } = self;
+        let (elapsed, patience) = (start.elapsed(), timeout.saturating_mul(CLOCK_FACTOR));
+        let commands = (elapsed > timeout).then(cpu_time_of_commands).unwrap_or_default();
+        if cpu_time() - cpu_at_start + commands > timeout {
+            Some(format!("still running after {timeout:?} of CPU time"))
+        } else if resident_bytes() > MAX_RESIDENT_BYTES {
+            Some(format!("using more than {} GiB of memory", MAX_RESIDENT_BYTES >> 30))
+        } else {
+            (elapsed > patience).then(|| format!("still waiting after {patience:?}"))
+        }
+    }
 }
 
 impl Watchdog {
@@ -47,25 +72,19 @@ impl Watchdog {
 
     /// Allows so much CPU time from now, or any amount.
     pub(crate) fn allow(&self, timeout: Option<Duration>) {
-        *self.lock() = timeout.map(|timeout| Allowance { since: cpu_time(), timeout });
+        *self.lock() = timeout.map(Allowance::from_now);
     }
 
     /// Allows the same again.
     pub(crate) fn renew(&self) {
         if let Some(allowance) = &mut *self.lock() {
-            allowance.since = cpu_time();
+            *allowance = Allowance::from_now(allowance.timeout);
         }
     }
 
     fn complaint(&self) -> Option<Failure> {
-        let Allowance { since, timeout } = (*self.lock())?;
-        let what = if cpu_time() - since > timeout {
-            format!("still running after {timeout:?} of CPU time")
-        } else if resident_bytes() > MAX_RESIDENT_BYTES {
-            format!("using more than {} GiB of memory", MAX_RESIDENT_BYTES >> 30)
-        } else {
-            return None;
-        };
+        let allowance = (*self.lock())?;
+        let what = allowance.excess()?;
         let stage = current_stage();
         Some(Failure::new(oracle::HANG, format!("`{stage}` was {what}")).in_pass(stage))
     }
@@ -78,6 +97,21 @@ impl Watchdog {
 /// The CPU time that this process has used.
 pub(crate) fn cpu_time() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+}
+
+/// The CPU time of the other processes in this one's group, or 0 where the system does not say.
+fn cpu_time_of_commands() -> Duration {
+    let ticks_of = |entry: fs::DirEntry| {
+        let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+        let pid: u32 = entry.file_name().to_str()?.parse().ok()?;
+        // After the name, the third field is the group, and the 12th to 15th are times.
+        let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
+        let is_ours = pid != process::id() && fields.get(2)?.parse() == Ok(process::id());
+        is_ours.then_some(fields.get(11..15)?.iter().flat_map(|it| it.parse::<u64>()).sum::<u64>())
+    };
+    let ticks: u64 =
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(ticks_of).sum();
+    Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
 }
 
 /// The memory that this process holds, or 0 where the system does not say.

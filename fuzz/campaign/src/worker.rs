@@ -18,11 +18,10 @@ use proofload_oracle::{
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::protocol::{Channel, Job, Order, Reply, Usage};
-use crate::{Error, Finding, Harness, Shard, folder};
+use crate::{Error, Finding, Harness, Shard, folder, watchdog};
 
-/// How many times its CPU time a job may take on the clock. This catches a worker that is blocked,
-/// which its own watchdog cannot see.
-const CLOCK_FACTOR: u32 = 12;
+/// How many times its CPU time a job may take on the clock, should the worker's own watchdog fail.
+const CLOCK_FACTOR: u32 = watchdog::CLOCK_FACTOR + 3;
 
 /// How many times a check's CPU time blame may take, since it optimizes again and again.
 const BLAME_FACTOR: u32 = 4;
@@ -251,7 +250,7 @@ impl Worker {
 
 /// The CPU time that this process and its workers have used.
 pub fn cpu_time() -> Duration {
-    crate::watchdog::cpu_time() + proofload_oracle::cpu_time_of_children()
+    watchdog::cpu_time() + proofload_oracle::cpu_time_of_children()
 }
 
 impl Process {

@@ -44,8 +44,12 @@ impl Outside {
 }
 
 /// What `command` makes of `program`.
-pub(crate) fn transform(command: &str, program: &Program) -> Result<Subject, Verdict> {
-    let input = Program { config: Vec::new(), ..program.clone() }.to_string();
+pub(crate) fn transform(command: &str, program: &Subject) -> Result<Subject, Verdict> {
+    // Otherwise any crash could be reduced to one on a file that `check` refuses as empty.
+    if program.funcs.is_empty() {
+        return Ok(program.clone());
+    }
+    let input = Program { config: Vec::new(), ..Program::clone(program) }.to_string();
     let cannot_run =
         |why| Verdict::Error(format!("cannot run the pass command `{command}`: {why}"));
     let output = pipe(command, &input).map_err(|error| cannot_run(error.to_string()))?;
@@ -78,6 +82,10 @@ fn pipe(command: &str, input: &str) -> io::Result<Output> {
 fn read_back(bytes: &[u8], original: &Program) -> Result<Subject, Failure> {
     let ill_formed = |code: &str, why: String| Failure::new(oracle::VERIFIER, why).of_kind(code);
     let text = text::decode(bytes).map_err(|error| ill_formed("syntax", error.to_string()))?;
+    if text.trim().is_empty() {
+        let why = "the command printed nothing; it must write the program to standard output";
+        return Err(ill_formed("nothing", why.into()));
+    }
     let (program, map) = text::parse(&text)
         .map_err(|error| ill_formed(error.reports()[0].code.name(), error.to_string()))?;
     let subject = Subject::new(program).map_err(|errors| {
