@@ -1,23 +1,22 @@
 //! `proofload fuzz`.
 
-use std::io::{IsTerminal, stderr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use indicatif::ProgressBar;
 use proofload_campaign::{Campaign, Shard, Summary, known_signatures};
 
 use super::flags::{self, GeneratorFlags};
 use super::output::thousands;
+use super::progress::Meter;
 use super::target::TargetFlags;
 use super::{Result, Status, interrupt, output, prove, summary};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
-/// How far apart plain progress lines are, in seconds.
-const LINE_PERIOD: f64 = 10.0;
+/// How far apart plain progress lines are.
+const LINE_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -76,12 +75,12 @@ impl Args {
         harness.timeout = self.timeout;
         note!("fuzzing with --seed {} --jobs {}", campaign.seed, campaign.jobs);
         interrupt::listen();
-        let mut meter = Meter::new();
+        let mut commentator = Commentator { meter: Meter::new(LINE_PERIOD), announced: None };
         let result = campaign.run_with_progress(&harness, &mut |summary| {
-            meter.show(summary);
+            commentator.show(summary);
             interrupt::poll()
         });
-        drop(meter);
+        drop(commentator);
         let summary = result?;
         if self.json {
             output::json(&summary);
@@ -114,45 +113,31 @@ impl Args {
     }
 }
 
-/// A live line on a terminal, and plain lines elsewhere.
-struct Meter {
-    live: Option<ProgressBar>,
-    last_line: f64,
-    announced: usize,
+/// Tells of a campaign as it goes.
+struct Commentator {
+    meter: Meter,
+    /// How many findings have been told of, once anything has.
+    announced: Option<usize>,
 }
 
-impl Meter {
-    fn new() -> Self {
-        let live = stderr().is_terminal().then(ProgressBar::new_spinner);
-        Self { live, last_line: 0.0, announced: 0 }
-    }
-
+impl Commentator {
     fn show(&mut self, summary: &Summary) {
-        for group in summary.findings.iter().skip(self.announced) {
-            let announce = || note!("found {} in case {}", group.signature, group.first_case);
-            self.live.as_ref().map_or_else(announce, |bar| bar.suspend(announce));
+        if self.announced.is_none() && summary.resumed_at > 0 {
+            let done = thousands(summary.resumed_at);
+            self.meter
+                .announce(&format!("carrying on an interrupted campaign, after {done} cases"));
         }
-        self.announced = summary.findings.len();
+        let announced = self.announced.replace(summary.findings.len()).unwrap_or(0);
+        for group in summary.findings.iter().skip(announced) {
+            self.meter.announce(&format!("found {} in case {}", group.signature, group.first_case));
+        }
         let cases = summary.tally.totals.cases;
-        let line = format!(
+        self.meter.show(format!(
             "{:.0} s: {} cases ({} a second), {} findings",
             summary.seconds,
             thousands(cases),
             thousands((cases as f64 / summary.seconds) as u64),
             summary.findings.len(),
-        );
-        if let Some(bar) = &self.live {
-            bar.set_message(line);
-            bar.tick();
-        } else if summary.seconds >= self.last_line + LINE_PERIOD {
-            self.last_line = summary.seconds;
-            note!("{line}");
-        }
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.live.iter().for_each(ProgressBar::finish_and_clear);
+        ));
     }
 }

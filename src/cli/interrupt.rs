@@ -16,6 +16,7 @@ pub(super) fn listen() {
         if ASKED.swap(true, Ordering::Relaxed) {
             process::exit(INTERRUPTED);
         }
+        note!("\nwinding up; Ctrl-C again stops at once");
     });
 }
 

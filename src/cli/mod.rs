@@ -13,6 +13,7 @@ mod generate;
 mod input;
 mod interrupt;
 mod opt;
+mod progress;
 mod prove;
 mod reduce;
 mod report;

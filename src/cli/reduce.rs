@@ -1,18 +1,17 @@
 //! `proofload reduce`.
 
 use std::fs;
-use std::io::{IsTerminal, stderr};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use indicatif::ProgressBar;
 use proofload_campaign::{Error, Harness, Reduced, Reducer, Saved, TestCommand};
 use proofload_ir::{Limits, Program};
 use proofload_oracle::{Case, Config, Recipe};
 use serde::Serialize;
 
 use super::flags::{self, LimitFlags};
+use super::progress::Meter;
 use super::target::TargetFlags;
 use super::{Result, Status, input, interrupt, output};
 
@@ -118,9 +117,10 @@ impl Args {
         harness: &Harness,
         destination: &mut Destination,
     ) -> Result<Reduced> {
-        let mut meter = Meter::new();
+        let mut meter = Meter::new(LINE_PERIOD);
         let mut keep = |best: &Reduced| {
-            meter.show(best);
+            let (left, tests) = (best.program.size(), best.tests);
+            meter.show(format!("{left} instructions left after {tests} tests"));
             destination.keep(best, harness).map(drop)
         };
         let mut reducer = Reducer::default();
@@ -208,35 +208,5 @@ impl Destination {
             Self::File(saved) => saved.path(),
             Self::Stream(path) => path.as_deref(),
         }
-    }
-}
-
-/// A live line on a terminal, and plain lines elsewhere.
-struct Meter {
-    live: Option<ProgressBar>,
-    last_line: Instant,
-}
-
-impl Meter {
-    fn new() -> Self {
-        let live = stderr().is_terminal().then(ProgressBar::new_spinner);
-        live.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(200)));
-        Self { live, last_line: Instant::now() }
-    }
-
-    fn show(&mut self, best: &Reduced) {
-        let line = format!("{} instructions left after {} tests", best.program.size(), best.tests);
-        if let Some(bar) = &self.live {
-            bar.set_message(line);
-        } else if self.last_line.elapsed() >= LINE_PERIOD {
-            self.last_line = Instant::now();
-            note!("{line}");
-        }
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.live.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -115,8 +115,12 @@ fn section(heading: &str, items: impl Iterator<Item = String>) {
 
 fn finding(group: &Group, outside: Option<&Outside>) {
     let known = if group.known { " (known)" } else { "" };
-    let cases = if group.count == 1 { "case" } else { "cases" };
-    say!("\n{}{known}: {} {cases}, first case {}", group.signature, group.count, group.first_case);
+    let cases = match group.count {
+        0 => "found before the interruption".into(),
+        1 => "1 case".into(),
+        count => format!("{count} cases"),
+    };
+    say!("\n{}{known}: {cases}, first case {}", group.signature, group.first_case);
     say!("{}", indent(&group.message));
     let path = group.reduced.as_ref().unwrap_or(&group.original);
     group.dossier.iter().for_each(|dossier| say!("  to report: {}", dossier.display()));

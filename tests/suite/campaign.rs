@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
 
 pub(crate) const PLANTED: &str =
     "fuzz --seed 1 --cases 400 --plant hoist-before-def --stop-at-first";
@@ -84,6 +84,32 @@ fn an_interrupted_campaign_carries_on() {
     let done = first["checked_up_to"].as_u64().unwrap();
     let second = sandbox.run(&format!("{fuzz} --cases {}", done + 5)).exits(0).json();
     assert_eq!((&second["cases"], &second["finished"]), (&5.into(), &true.into()));
+}
+
+#[test]
+fn what_was_found_before_an_interruption_still_counts() {
+    let (sandbox, fuzz) = (Sandbox::new(), format!("{PLANTED} --jobs 1 --out run"));
+    sandbox.run(&fuzz).exits(1);
+    let record = sandbox.read("run/campaign-1.json");
+    sandbox
+        .write("run/campaign-1.json", record.replace("\"finished\": true", "\"finished\": false"));
+    let ran = sandbox.run(&format!("{fuzz} --time 0")).exits(1).complains("carrying on");
+    ran.prints("found before the interruption");
+    assert_eq!(sandbox.run("report run --json").json()["findings"][0]["count"], 1);
+}
+
+#[test]
+fn a_write_that_is_cut_short_leaves_no_part_of_a_file() {
+    let sandbox = Sandbox::new();
+    // Like a full disk, this limit fails a write partway: past the record, and short of a finding.
+    let line = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {PLANTED} --out run");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &line, env!("CARGO_BIN_EXE_proofload")]).current_dir(sandbox.path(""));
+    Ran::from(shell.output().unwrap()).exits(2).complains("File too large");
+    let files = fs::read_dir(sandbox.path("run")).unwrap().map(|it| it.unwrap().file_name());
+    assert_eq!(files.collect::<Vec<_>>(), ["campaign-1.json"]);
+    sandbox.run(&format!("{PLANTED} --out run")).exits(1);
+    sandbox.run("report run").exits(0).prints("1 finding");
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Campaign {
     fn conduct(&self, harness: &Harness, progress: &mut Progress) -> Result<Summary, Error> {
         let mut summary = Summary::new(self.seed, self.shard, self.recipe.clone());
         let mut recorder = Recorder::new(self);
-        summary.checked_up_to = recorder.resumption(&summary)?;
+        recorder.resume(&mut summary)?;
         recorder.write(&summary)?;
         let next_turn = summary.checked_up_to;
         let table = Mutex::new(Table { summary, next_turn, ..Table::default() });

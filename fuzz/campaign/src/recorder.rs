@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::summary::RECORD_PREFIX;
-use crate::{Campaign, Error, Summary, folder};
+use crate::{Campaign, Error, Group, Summary, folder};
 
 const RECORD_PERIOD: Duration = Duration::from_secs(5);
 
@@ -19,15 +19,23 @@ impl<'a> Recorder<'a> {
         Self { campaign, path: None, written: Instant::now() }
     }
 
-    /// The turn at which this same campaign was last interrupted, or 0.
-    pub(crate) fn resumption(&self, fresh: &Summary) -> Result<u64, Error> {
-        if !self.campaign.record || !self.campaign.out.exists() {
-            return Ok(0);
+    /// If this same campaign was interrupted, has `fresh` start where it stopped, and with what it
+    /// had found. The earlier record keeps the counts, so that a report can add the two.
+    pub(crate) fn resume(&self, fresh: &mut Summary) -> Result<(), Error> {
+        let Campaign { record, out, known, .. } = self.campaign;
+        if !record || !out.exists() {
+            return Ok(());
         }
-        let records = Summary::read_all(&self.campaign.out)?.into_iter().map(|(_, record)| record);
-        let furthest =
-            records.filter(|r| fresh.continues(r)).max_by_key(|r| (r.checked_up_to, r.finished));
-        Ok(furthest.filter(|record| !record.finished).map_or(0, |record| record.checked_up_to))
+        let records = Summary::read_all(out)?.into_iter().map(|(_, record)| record);
+        let progress = |it: &Summary| (it.checked_up_to, it.finished, it.findings.len());
+        let furthest = records.filter(|it| fresh.continues(it)).max_by_key(progress);
+        let Some(earlier) = furthest.filter(|it| !it.finished) else { return Ok(()) };
+        (fresh.resumed_at, fresh.checked_up_to) = (earlier.checked_up_to, earlier.checked_up_to);
+        let groups = earlier.findings.into_iter().filter(|group| group.original.exists());
+        fresh.findings = groups
+            .map(|it| Group { count: 0, known: known.contains(&it.signature), ..it })
+            .collect();
+        Ok(())
     }
 
     pub(crate) fn write_if_due(&mut self, summary: &Summary) -> Result<(), Error> {

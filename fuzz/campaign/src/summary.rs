@@ -33,6 +33,8 @@ pub struct Summary {
     pub recipe: Recipe,
     /// Whether it came to its end, rather than being interrupted.
     pub finished: bool,
+    /// How many of the shard's cases an earlier run had checked when it was interrupted.
+    pub resumed_at: u64,
     /// How many of the shard's cases, from the first on, are known to have been checked.
     pub checked_up_to: u64,
     /// How long it ran, on the clock.
@@ -66,7 +68,7 @@ pub struct Group {
     pub pass: Option<String>,
     /// What went wrong in the first.
     pub message: String,
-    /// How many cases failed so.
+    /// How many cases failed so, not counting those before an interruption.
     pub count: u64,
     /// The number of the case that was saved.
     pub first_case: u64,
@@ -78,6 +80,17 @@ pub struct Group {
     pub dossier: Option<PathBuf>,
     /// Whether the campaign was told of it beforehand.
     pub known: bool,
+}
+
+impl Group {
+    /// A record's files are looked for beside it, so a folder may be moved or copied.
+    fn move_to(&mut self, folder: &Path) {
+        for path in
+            [&mut self.original].into_iter().chain(&mut self.reduced).chain(&mut self.dossier)
+        {
+            *path = folder.join(path.file_name().unwrap_or_default());
+        }
+    }
 }
 
 impl Summary {
@@ -109,7 +122,9 @@ impl Summary {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.starts_with(RECORD_PREFIX) && name.ends_with(".json") {
                 let path = entry.path();
-                records.push((path.clone(), Self::read(&path).map_err(Error::at(&path))?));
+                let mut record = Self::read(&path).map_err(Error::at(&path))?;
+                record.findings.iter_mut().for_each(|group| group.move_to(folder));
+                records.push((path, record));
             }
         }
         records.sort_by(|a, b| a.0.cmp(&b.0));

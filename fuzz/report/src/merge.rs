@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use proofload_campaign::{Error, Group, Summary};
 use proofload_oracle::Tally;
@@ -61,7 +61,7 @@ impl Merged {
                 merged.tally += &summary.tally;
                 merged.cpu_seconds += summary.cpu_seconds;
                 for group in &summary.findings {
-                    MergedGroup::new(group, summary.seed, folder).join(&mut groups);
+                    MergedGroup::new(group.clone(), summary.seed).join(&mut groups);
                 }
             }
             merged.records.extend(records);
@@ -74,12 +74,7 @@ impl Merged {
 }
 
 impl MergedGroup {
-    /// A record's files are looked for beside it, so a folder may be moved or copied.
-    fn new(group: &Group, seed: u64, folder: &Path) -> Self {
-        let here = |path: &Path| folder.join(path.file_name().unwrap_or_default());
-        let mut group = group.clone();
-        (group.original, group.reduced) =
-            (here(&group.original), group.reduced.as_deref().map(here));
+    fn new(group: Group, seed: u64) -> Self {
         let text = fs::read_to_string(group.reduced.as_ref().unwrap_or(&group.original)).ok();
         Self { group, seed, text }
     }
