@@ -21,7 +21,7 @@ use super::{Result, Status, input, output};
   proofload bench --against -O0
   proofload bench -Os --against '--disable inline-coroutines' corpus/bench/nbody.pir")]
 pub(super) struct Args {
-    /// Files, or folders of them
+    /// Files, or folders of them; the default is in Proofload's repository
     #[arg(value_name = "PATH", default_value = "corpus/bench")]
     paths: Vec<PathBuf>,
     /// Save the measurements as a baseline

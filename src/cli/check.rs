@@ -22,7 +22,7 @@ pub(super) struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The CPU time after which one file under one config is a hang
-    #[arg(long, default_value = "60s", value_parser = flags::duration)]
+    #[arg(long, default_value = "60s", value_parser = flags::timeout)]
     timeout: Duration,
     /// Print one JSON object
     #[arg(long)]

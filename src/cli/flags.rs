@@ -134,6 +134,9 @@ pub(super) struct GeneratorFlags {
 
 impl GeneratorFlags {
     pub(super) fn recipe(&self) -> Result<Recipe> {
+        if let Some(both) = self.with.iter().find(|it| self.without.contains(it)) {
+            return Err(format!("`{both}` is named by both `--with` and `--without`").into());
+        }
         let mut recipe = Recipe::default();
         recipe.size = self.size.map(|size| size as usize);
         (recipe.with, recipe.without) = (self.with.clone(), self.without.clone());
@@ -150,6 +153,11 @@ pub(super) fn duration(text: &str) -> std::result::Result<std::time::Duration, S
             humantime::parse_duration(text).map_err(|error| format!("{error}; try 90s or 5m"))
         }
     }
+}
+
+/// Reads a [`duration`] in which something has to get done.
+pub(super) fn timeout(text: &str) -> std::result::Result<std::time::Duration, String> {
+    Some(duration(text)?).filter(|it| !it.is_zero()).ok_or("it must be more than 0".into())
 }
 
 /// Reads how many things may run at once.

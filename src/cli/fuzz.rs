@@ -54,7 +54,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "I/N", requires = "seed")]
     shard: Option<Shard>,
     /// The CPU time after which one case is a hang
-    #[arg(long, default_value = "10s", value_parser = flags::duration)]
+    #[arg(long, default_value = "10s", value_parser = flags::timeout)]
     timeout: Duration,
     /// Also have Z3 validate each pass, for all inputs
     #[arg(long)]

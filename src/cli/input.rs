@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use proofload_campaign::pir_files;
 use proofload_ir::text::{self, Report};
 use proofload_oracle::Subject;
+use serde::Serialize;
 
 use super::Result;
 
@@ -15,8 +17,20 @@ const SHOWN_ERRORS: usize = 10;
 
 /// A file that breaks a rule of the language, with its diagnostics rendered.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct IllFormed(String);
+#[error("{rendered}")]
+pub(super) struct IllFormed {
+    rendered: String,
+    pub(super) errors: Vec<Complaint>,
+}
+
+/// One thing that is wrong with a file, for a program to read.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct Complaint {
+    pub(super) code: Option<&'static str>,
+    pub(super) line: Option<usize>,
+    pub(super) column: Option<usize>,
+    pub(super) message: String,
+}
 
 /// The name by which messages know `path`.
 pub(super) fn name(path: &Path) -> String {
@@ -60,17 +74,18 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let most = text::MAX_FILE_SIZE as u64;
     let too_large =
         || io::Error::other(format!("it is larger than the limit of {} MiB", most >> 20));
-    let source: Box<dyn Read> = if is_standard(path) {
-        Box::new(io::stdin())
-    } else {
-        let file = File::open(path)?;
-        if file.metadata()?.len() > most {
-            return Err(too_large());
-        }
-        Box::new(file)
+    let file = match is_standard(path) {
+        true => File::from(io::stdin().as_fd().try_clone_to_owned()?),
+        false => File::open(path)?,
     };
-    let mut bytes = Vec::new();
-    source.take(most + 1).read_to_end(&mut bytes)?;
+    let metadata = file.metadata()?;
+    // A stream gets all the room at once: untouched pages cost nothing, and growing costs copies.
+    let room = if metadata.is_file() { metadata.len() } else { most };
+    if room > most {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(room as usize + 1);
+    file.take(most + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
@@ -103,5 +118,10 @@ fn ill_formed(path: &Path, source: &str, reports: &[Report]) -> IllFormed {
     if reports.len() > SHOWN_ERRORS {
         parts.push(format!("… and {} more errors", reports.len() - SHOWN_ERRORS));
     }
-    IllFormed(parts.join("\n\n"))
+    let complaint = |report: &Report| {
+        let (line, column) = report.position(source).unzip();
+        Complaint { code: Some(report.code.name()), line, column, message: report.message.clone() }
+    };
+    let errors = reports.iter().take(SHOWN_ERRORS).map(complaint).collect();
+    IllFormed { rendered: parts.join("\n\n"), errors }
 }

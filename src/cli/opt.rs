@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use proofload_campaign::Error;
 use proofload_ir::{FuncId, Program};
 use proofload_opt::{Observer, PASSES, PassEvent, Rewrite, Stopped};
 use proofload_oracle::{Verdict, Watch, catch_panic};
@@ -30,7 +29,7 @@ pub(super) struct Args {
     /// Say on standard error why each call was inlined or not, and the like
     #[arg(long)]
     remarks: bool,
-    /// Write a page that shows every pass side by side
+    /// Write a page that shows every pass side by side; - prints it in place of the IR
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
     /// List the optional passes, each with its kinds of rewrite
@@ -72,7 +71,7 @@ impl Args {
             {
                 return Err("`--html` names the input, which is left alone".into());
             }
-            fs::write(out, page.into_html(&input::name(path), &source)).map_err(Error::at(out))?;
+            output::page(out, &page.into_html(&input::name(path), &source))?;
         }
         Ok(optimized.map_or_else(|failure| found(&failure), |program| self.print(&program)))
     }
@@ -92,6 +91,9 @@ impl Args {
     }
 
     fn print(&self, program: &Program) -> Status {
+        if self.html.as_deref().is_some_and(input::is_standard) {
+            return Status::Clean;
+        }
         if self.function.is_none() {
             output::write(format_args!("{program}"));
             return Status::Clean;

@@ -1,14 +1,14 @@
 //! Results go to standard output, and everything else to standard error.
 
 use std::error::Error;
-use std::fmt;
 use std::io::{self, ErrorKind, Write};
-use std::process;
+use std::path::Path;
+use std::{fmt, fs, process};
 
 use serde::Serialize;
 
-use super::Status;
-use super::input::IllFormed;
+use super::input::{self, IllFormed};
+use super::{Result, Status};
 
 /// The status that a shell gives a command which a closed pipe has ended.
 const CLOSED_PIPE: i32 = 141;
@@ -43,6 +43,18 @@ pub(super) fn write(text: fmt::Arguments) {
 
 pub(super) fn json(value: &impl Serialize) {
     say!("{}", serde_json::to_string_pretty(value).expect("every key is a string"));
+}
+
+/// Writes an HTML page to `out`, unless that holds one of the user's programs or records.
+pub(super) fn page(out: &Path, html: &str) -> Result<()> {
+    if input::is_standard(out) {
+        write(format_args!("{html}"));
+        return Ok(());
+    }
+    if out.is_file() && out.extension().is_some_and(|it| it == "pir" || it == "json") {
+        return Err(format!("{}: it is not a page, and is left alone", out.display()).into());
+    }
+    Ok(fs::write(out, html).map_err(proofload_campaign::Error::at(out))?)
 }
 
 /// Says why a job could not be done.

@@ -41,7 +41,7 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "N", default_value = "1", value_parser = flags::jobs)]
     jobs: NonZeroUsize,
     /// How long one test may take
-    #[arg(long, default_value = "60s", value_parser = flags::duration)]
+    #[arg(long, default_value = "60s", value_parser = flags::timeout)]
     timeout: Duration,
     /// Print one JSON object
     #[arg(long)]

@@ -81,7 +81,23 @@ fn a_mistyped_name_gets_a_suggestion() {
     let sandbox = Sandbox::new();
     sandbox.run("fuzz --disable slot2regs").exits(2).complains("did you mean `slot2reg`?");
     sandbox.run("fuzz --plant hoist-before").exits(2).complains("did you mean `hoist-before-def`?");
+    sandbox.run("fuzz --plant xyz").exits(2).complains("the nearest of");
     sandbox.run("gen --without float").exits(2).complains("did you mean `floats`?");
+}
+
+#[test]
+fn flags_that_make_no_sense_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run("fuzz --timeout 0").exits(2).complains("more than 0");
+    sandbox.run("gen --with floats --without floats").exits(2).complains("both");
+    sandbox.run("fuzz --shard 1/2").exits(2).complains("--seed");
+}
+
+#[test]
+fn verify_gives_each_error_a_code_and_a_place() {
+    let ran = Sandbox::new().pipe("verify - --json", &HALVE.replace("emit %n", "emit %m"));
+    let error = ran.exits(1).json()["files"][0]["errors"][0].take();
+    assert_eq!((&error["code"], &error["line"]), (&"unknown-name".into(), &4.into()));
 }
 
 #[test]

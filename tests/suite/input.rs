@@ -27,6 +27,7 @@ fn the_way_a_file_was_saved_changes_nothing() {
 fn an_ill_formed_file_is_a_finding_for_verify_and_trouble_elsewhere() {
     let files = [
         (HALVE.replace("add 1", "add\u{a0}1"), "non-breaking space"),
+        (HALVE.replace("emit %n", "emit \u{201c}n\u{201d}"), "curly quote"),
         (HALVE.replace("sdiv", "Sdiv"), "`sdiv`"),
         (HALVE.replace("%two: i64", "%two: i32"), "is written `1_i32`"),
         (HALVE[..60].to_owned(), "error[syntax]"),

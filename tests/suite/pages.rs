@@ -21,7 +21,10 @@ fn the_page_of_passes_never_replaces_its_input() {
     let sandbox = Sandbox::new();
     sandbox.write("halve.pir", HALVE);
     sandbox.run("opt halve.pir --html ./halve.pir").exits(2);
+    sandbox.pipe("opt - --html halve.pir", HALVE).exits(2).complains("left alone");
     assert_eq!(sandbox.read("halve.pir"), HALVE);
+    let page = sandbox.run("opt halve.pir --html -").exits(0).stdout;
+    assert!(page.starts_with("<!doctype") && page.ends_with("</html>\n"), "{page}");
 }
 
 #[test]

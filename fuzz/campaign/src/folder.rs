@@ -18,8 +18,8 @@ use crate::finding::signature_of;
 /// Where findings go, unless the user says otherwise.
 pub(crate) const FINDINGS: &str = "findings";
 
-/// How much of a signature goes into a file's name.
-const MAX_STEM: usize = 80;
+/// How many bytes of a stem go into a file's name.
+const MAX_STEM: usize = 200;
 
 /// A `.pir` file that is written again and again, each time whole.
 #[derive(Debug)]
@@ -72,8 +72,8 @@ pub(crate) fn save_new(
     contents: impl Fn(&Path) -> String,
 ) -> Result<PathBuf, Error> {
     fs::create_dir_all(folder).map_err(Error::at(folder))?;
-    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
-    let stem: String = stem.chars().map(safe).take(MAX_STEM).collect();
+    let is_awkward = |c: char| !c.is_alphanumeric() && !"_.".contains(c);
+    let stem = stem[..stem.floor_char_boundary(MAX_STEM)].replace(is_awkward, "-");
     for attempt in 1_u32.. {
         let number = if attempt == 1 { String::new() } else { format!("-{attempt}") };
         let path = folder.join(format!("{stem}{number}.{extension}"));

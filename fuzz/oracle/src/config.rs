@@ -328,11 +328,14 @@ pub fn pick<'a, T>(
     }
     let shown: String = name.escape_debug().take(60).collect();
     let likeness = |row: &str| strsim::jaro_winkler(&row.to_lowercase(), &shown.to_lowercase());
-    let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let nearest = names.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let hint = match nearest {
         Some(nearest) if likeness(nearest) > 0.8 => format!("; did you mean `{nearest}`?"),
         _ if names.len() <= 24 => format!("; there are {}", names.join(", ")),
-        _ => String::new(),
+        _ => {
+            names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+            format!("; the nearest of {} are {}", names.len(), names[..3].join(", "))
+        }
     };
     Err(ConfigError(format!("there is no {what} named `{shown}`{hint}")))
 }
