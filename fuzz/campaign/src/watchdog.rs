@@ -4,7 +4,7 @@
 //! caught by the clock.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, process, thread};
 
 use proofload_oracle::{Failure, current_stage, oracle};
@@ -26,19 +26,25 @@ pub(crate) struct Watchdog(Arc<Mutex<Option<Allowance>>>);
 #[derive(Clone, Copy)]
 struct Allowance {
     cpu_at_start: Duration,
-    start: Instant,
+    /// Counted in periods, so that time spent suspended by a scheduler is left out.
+    elapsed: Duration,
     timeout: Duration,
 }
 
 impl Allowance {
     fn from_now(timeout: Duration) -> Self {
-        Self { cpu_at_start: cpu_time(), start: Instant::now(), timeout }
+        Self { cpu_at_start: cpu_time(), elapsed: Duration::ZERO, timeout }
+    }
+
+    fn tick(&mut self) -> Self {
+        self.elapsed += PERIOD;
+        *self
     }
 
     /// How it has been overdrawn, if it has.
     fn excess(self) -> Option<String> {
-        let Self { cpu_at_start, start, timeout } = self;
-        let (elapsed, patience) = (start.elapsed(), timeout.saturating_mul(CLOCK_FACTOR));
+        let Self { cpu_at_start, elapsed, timeout } = self;
+        let patience = timeout.saturating_mul(CLOCK_FACTOR);
         let commands = (elapsed > timeout).then(cpu_time_of_commands).unwrap_or_default();
         if cpu_time() - cpu_at_start + commands > timeout {
             Some(format!("still running after {timeout:?} of CPU time"))
@@ -83,8 +89,7 @@ impl Watchdog {
     }
 
     fn complaint(&self) -> Option<Failure> {
-        let allowance = (*self.lock())?;
-        let what = allowance.excess()?;
+        let what = self.lock().as_mut().map(Allowance::tick)?.excess()?;
         let stage = current_stage();
         Some(Failure::new(oracle::HANG, format!("`{stage}` was {what}")).in_pass(stage))
     }

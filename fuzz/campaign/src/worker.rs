@@ -21,7 +21,7 @@ use crate::protocol::{Channel, Job, Order, Reply, Usage};
 use crate::{Error, Finding, Harness, Shard, folder, watchdog};
 
 /// How many times its CPU time a job may take on the clock, should the worker's own watchdog fail.
-const CLOCK_FACTOR: u32 = watchdog::CLOCK_FACTOR + 3;
+const CLOCK_FACTOR: u32 = 2 * watchdog::CLOCK_FACTOR;
 
 /// How many times a check's CPU time blame may take, since it optimizes again and again.
 const BLAME_FACTOR: u32 = 4;
