@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::{fmt, fs, process};
 
+pub(super) use proofload_report::{percent, thousands};
 use serde::Serialize;
 
 use super::input::{self, IllFormed};
@@ -71,14 +72,4 @@ pub(super) fn complain(error: &(dyn Error + 'static)) -> Status {
 pub(super) fn indent(text: &str) -> String {
     let lines = text.trim_end().lines().map(|line| format!("    {line}").trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// `number` with its thousands set apart.
-pub(super) fn thousands(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// `part` as a percentage of `whole`.
-pub(super) fn percent(part: u64, whole: u64) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }

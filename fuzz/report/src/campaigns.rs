@@ -3,10 +3,13 @@
 use proofload_generate::Feature;
 use proofload_opt::PASSES;
 
-use crate::chart::chart;
+use crate::chart::{chart, stepped};
 use crate::html::{Text, page, table};
 use crate::listing::{commentary, listing};
-use crate::{Merged, MergedGroup};
+use crate::{Merged, MergedGroup, percent, thousands};
+
+/// How many findings are open when the page loads.
+const OPEN: usize = 3;
 
 /// How much of a program that was not reduced is shown.
 const SHOWN_LINES: usize = 400;
@@ -14,18 +17,13 @@ const SHOWN_LINES: usize = 400;
 impl Merged {
     /// The page.
     pub fn to_html(&self) -> String {
-        let totals = self.tally.totals;
         let body = format!(
-            "<p>{} cases of {} instructions in all, in {:.0} CPU seconds. {} of the instructions \
-             ran; {} of the runs trapped, and {} were inconclusive.</p>\n\
-             <h2>Findings</h2>\n{}<h2>Campaigns</h2>\n{}{}\
-             <h2>Coverage</h2>\n<div class=\"wrap\">{}{}</div>",
-            totals.cases,
-            totals.instructions,
-            self.cpu_seconds,
-            percent(totals.executed, totals.instructions),
-            percent(totals.trapping_runs, totals.runs),
-            percent(totals.inconclusive_runs, totals.runs),
+            "{}<h2>Findings</h2>
+{}<h2>Campaigns</h2>
+{}{}\
+             <h2>Coverage</h2>
+<div class=\"wrap\">{}{}</div>",
+            self.figures(),
             self.findings_html(),
             self.charts(),
             self.campaigns_table(),
@@ -35,11 +33,26 @@ impl Merged {
         page("Proofload report", &body)
     }
 
+    fn figures(&self) -> String {
+        let totals = self.tally.totals;
+        let figures = [
+            (self.findings.len().to_string(), "distinct findings"),
+            (thousands(totals.cases), "cases"),
+            (thousands(totals.instructions), "instructions"),
+            (percent(totals.executed, totals.instructions), "of instructions ran"),
+            (percent(totals.trapping_runs, totals.runs), "of runs trapped"),
+            (percent(totals.inconclusive_runs, totals.runs), "of runs inconclusive"),
+            (thousands(self.cpu_seconds.ceil() as u64), "CPU seconds on cases"),
+        ];
+        let tiles = figures.map(|(figure, what)| format!("<div><b>{figure}</b>{what}</div>"));
+        format!("<div class=\"figures\">{}</div>\n", tiles.concat())
+    }
+
     fn findings_html(&self) -> String {
         if self.findings.is_empty() {
             return "<p>None.</p>\n".into();
         }
-        self.findings.iter().map(MergedGroup::to_html).collect()
+        self.findings.iter().enumerate().map(|(rank, group)| group.to_html(rank < OPEN)).collect()
     }
 
     fn charts(&self) -> String {
@@ -47,8 +60,9 @@ impl Merged {
             let timelines = self.records.iter().map(|(_, summary)| &summary.timeline);
             timelines.map(|points| points.iter().map(|p| (p.0, count(p))).collect()).collect()
         };
-        let cases = chart("Cases", &series(|point| point.1 as f64));
-        let findings = chart("Distinct findings", &series(|point| point.2 as f64));
+        let cases = chart("Cases, in each campaign", &series(|point| point.1 as f64));
+        let found: Vec<_> = series(|point| point.2 as f64).iter().map(|it| stepped(it)).collect();
+        let findings = chart("Distinct findings, in each campaign", &found);
         format!("<div class=\"wrap\">{cases}{findings}</div>\n")
     }
 
@@ -58,7 +72,7 @@ impl Merged {
                 Text(path.display()).to_string(),
                 Text(&summary.version).to_string(),
                 summary.seed.to_string(),
-                summary.tally.totals.cases.to_string(),
+                thousands(summary.tally.totals.cases),
                 format!("{:.0}", summary.seconds),
                 summary.findings.len().to_string(),
                 if summary.finished { "finished" } else { "interrupted" }.into(),
@@ -88,15 +102,15 @@ impl Merged {
             let fired = self.tally.rewrites.get(pass.name()).cloned().unwrap_or_default();
             let idle = pass.rewrites().iter().filter(|&&kind| !fired.contains_key(kind));
             let idle: Vec<_> = idle.copied().collect();
-            let counts = fired.iter().map(|(kind, n)| [Text(kind).to_string(), n.to_string()]);
+            let counts = fired.iter().map(|(kind, n)| [Text(kind).to_string(), thousands(*n)]);
             [
                 format!(
                     "<details><summary>{}</summary>{}</details>",
                     pass.name(),
                     table(["Rewrite", "Count"], counts)
                 ),
-                fired.values().sum::<u64>().to_string(),
-                format!("<span class=\"alarm\">{}</span>", idle.join("<br>")),
+                thousands(fired.values().sum()),
+                format!("<span class=\"alarm\">{}</span>", idle.join(", ")),
             ]
         });
         table(["Pass", "Rewrites", "Never fired"], rows)
@@ -104,17 +118,20 @@ impl Merged {
 }
 
 impl MergedGroup {
-    fn to_html(&self) -> String {
+    fn to_html(&self, open: bool) -> String {
         let group = &self.group;
         let contents = match &self.text {
             Some(text) => finding(text),
             None => commentary(&group.message) + "<p class=\"alarm\">Its file cannot be read.</p>",
         };
         format!(
-            "<details open><summary>{} <span class=\"note\">{} × {}</span></summary>\n\
+            "<details{}><summary>{} <span class=\"note\">{} {}{}; {}</span></summary>\n\
              <div class=\"panel\">{contents}</div></details>\n",
+            if open { " open" } else { "" },
             Text(&group.signature),
-            group.count,
+            thousands(group.count),
+            if group.count == 1 { "case" } else { "cases" },
+            if group.known { ", known" } else { "" },
             Text(group.reduced.as_ref().unwrap_or(&group.original).display()),
         )
     }
@@ -131,8 +148,4 @@ fn finding(text: &str) -> String {
         comment.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let (program, comment) = (listing(program.join("\n").trim()), commentary(&comment.join("\n")));
     format!("<div class=\"wrap\">{program}{comment}</div>")
-}
-
-fn percent(part: u64, whole: u64) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }

@@ -9,7 +9,9 @@ mod graph;
 mod html;
 mod listing;
 mod merge;
+mod numbers;
 mod passes;
 
 pub use merge::{Merged, MergedGroup};
+pub use numbers::{percent, thousands};
 pub use passes::PassRecorder;

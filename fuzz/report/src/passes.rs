@@ -34,6 +34,8 @@ struct History {
     /// As HTML: the input, then a column for each pass that had something to show.
     columns: String,
     idle: Vec<&'static str>,
+    /// How many instructions it had, and has.
+    sizes: [usize; 2],
     first_flow: Graph,
     last_flow: Option<Graph>,
 }
@@ -50,6 +52,7 @@ impl Observer for PassRecorder {
                 first_flow: flow(&event.function.body, &text),
                 text,
                 idle: Vec::new(),
+                sizes: [event.function.body.size(); 2],
                 last_flow: None,
             });
         }
@@ -63,7 +66,7 @@ impl Observer for PassRecorder {
             let text = event.program.display(event.function).to_string();
             history.columns += &column(event.pass, &(notes + &changes(&history.text, &text)));
             history.last_flow = Some(flow(&event.function.body, &text));
-            history.text = text;
+            (history.text, history.sizes[1]) = (text, event.function.body.size());
         } else if !notes.is_empty() {
             let unchanged = "<pre>This pass left the function as it was.</pre>";
             history.columns += &column(event.pass, &(notes + unchanged));
@@ -90,9 +93,11 @@ impl PassRecorder {
     /// The page for `source`, which came from a file called `name`.
     pub fn into_html(self, name: &str, source: &Program) -> String {
         let mut body = format!(
-            "<h2>Calls</h2>\n<p class=\"note\">Before optimization. Cycles are red.</p>\n\
-             <div class=\"scroll\">{}</div>\n<h2>Passes</h2>\n\
-             <p class=\"note\">Click a value to light its uses in every column.</p>\n",
+            "<h2>Calls</h2>\n<p class=\"note\">Before optimization. Cycles are red. \
+             Click a function to go to it.</p>\n\
+             <div class=\"scroll\" id=\"calls\">{}</div>\n<h2>Passes</h2>\n\
+             <p class=\"note\">Callees come before their callers. \
+             Click a value to light its uses in every column.</p>\n",
             picture(&calls(source)),
         );
         if self.histories.is_empty() {
@@ -127,12 +132,18 @@ impl History {
             columns += &column("output", &listing(&self.text));
             columns += &column("control flow after", &picture(flow));
         }
+        let [before, after] = self.sizes;
         format!(
-            "<details{}><summary>@{}</summary>\n<div class=\"columns\">{columns}</div>\n\
-             <p class=\"note\">Ran without a change: {}</p></details>\n",
+            "<details{} data-function=\"@{name}\"><summary>@{name} \
+             <span class=\"note\">{before} → {after} instructions</span></summary>
+\
+             <div class=\"columns\">{columns}</div>
+\
+             <p class=\"note\">Ran without a change: {}</p></details>
+",
             if open { " open" } else { "" },
-            Text(&self.name),
             Text(if self.idle.is_empty() { "none".into() } else { self.idle.join(", ") }),
+            name = Text(&self.name),
         )
     }
 }

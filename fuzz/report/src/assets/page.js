@@ -10,3 +10,13 @@ document.addEventListener("click", (event) => {
     if (element.dataset.name === clicked.dataset.name) element.classList.add("lit");
   }
 });
+
+// A click in the call graph opens that function's passes.
+document.querySelector("#calls")?.addEventListener("click", (event) => {
+  const name = event.target.closest("[data-name]")?.dataset.name;
+  const functions = [...document.querySelectorAll("[data-function]")];
+  const section = functions.find((element) => element.dataset.function === name);
+  if (!section) return;
+  section.open = true;
+  section.scrollIntoView();
+});
