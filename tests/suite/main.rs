@@ -10,6 +10,7 @@ mod pages;
 mod properties;
 mod prove;
 mod reduce;
+mod stored;
 mod support;
 mod targets;
 mod workers;
