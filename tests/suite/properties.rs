@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 
-use proofload::fuzz::{Harness, Input, Property, Recipe, Violation, config_line};
+use proofload::fuzz::{Case, Harness, Input, Property, Recipe, Violation, config_line};
 use proofload::ir::{BinaryOp, Function, Op, Program};
-use proofload::opt::{Context, PASSES, Pass};
+use proofload::opt::{Context, Observer, PASSES, Pass, Rewrite};
+use proofload_opt::Optimizer;
 use proptest::prelude::*;
 use proptest::test_runner::{FileFailurePersistence, RngSeed, TestError, TestRunner};
 use quickcheck::{Gen, QuickCheck};
@@ -46,6 +47,30 @@ fn printing_and_parsing_gives_the_same_text() {
         text.parse::<Program>().unwrap().to_string() == text
     }
     quickcheck(50).quickcheck(round_trips as fn(Input) -> bool);
+}
+
+/// Otherwise a finding with `config overrides` would not fail again when it is read from its file.
+#[test]
+fn overrides_fall_on_the_same_sites_in_a_case_and_in_its_file() {
+    struct Rewrites(Vec<String>);
+    impl Observer for Rewrites {
+        fn rewrite(&mut self, rewrite: &Rewrite) {
+            self.0.push(rewrite.to_string());
+        }
+    }
+    let mut recipe = Recipe::default();
+    recipe.pin(config_line("overrides", [7, 50, 30]));
+    recipe.pin(config_line("level", ["O2"]));
+    for number in 0..10 {
+        let case = Case::from_seed(&recipe, 1, number).unwrap();
+        let [generated, read] = [case.program(), &case.to_file().parse().unwrap()].map(|program| {
+            let mut optimizer = Optimizer::new(program, case.config().engine.optimizer.clone());
+            let mut rewrites = Rewrites(Vec::new());
+            optimizer.optimized_program(program.funcs.keys(), &[], &mut rewrites).unwrap();
+            rewrites.0
+        });
+        assert!(!generated.is_empty() && generated == read, "case {number}");
+    }
 }
 
 const SWAP: Pass = Pass::new("swap", |function: &mut Function, cx: &mut Context| {
