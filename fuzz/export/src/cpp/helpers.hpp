@@ -98,19 +98,12 @@ template <class U, class F> U saturate(F x) {
     return x != x ? 0 : x <= -F(least) ? least : x >= F(least) ? least - 1 : U(i64(x));
 }
 
-// helper: allocate
-#include <new>
-
-// Nothing is freed. The blocks form a list, so that a leak checker sees them as in use.
-struct alignas(16) Allocation { Allocation* previous; };
-Allocation* newest_allocation;
-[[gnu::malloc, gnu::noinline]] static void* allocate(u64 size) {
-    newest_allocation = new (operator new(sizeof(Allocation) + size)) Allocation{newest_allocation};
-    return newest_allocation + 1;
-}
+// helper: new_object Generator
+// Nothing is freed, on purpose.
+extern "C" int __lsan_is_turned_off() { return 1; }
 
 // helper: new_object
-template <class T> T* new_object(T value) { return new (allocate(sizeof value)) T(value); }
+template <class T> T* new_object(T value) { return new T(value); }
 
 // helper: Array new_array
 template <class T> struct Array {
@@ -123,10 +116,8 @@ template <class T> struct Array {
 };
 template <class T> Array<T>* new_array(u64 length, T value) {
     if (i64(length) < 0) trap("bounds");
-    u64 size;
-    if (__builtin_mul_overflow(length, sizeof value, &size) || i64(size) < 0) throw std::bad_alloc();
-    T* items = static_cast<T*>(allocate(size));
-    for (u64 i = 0; i < length; i++) new (items + i) T(value);
+    T* items = new T[length];
+    for (u64 i = 0; i < length; i++) items[i] = value;
     return new_object(Array<T>{length, items});
 }
 
@@ -198,8 +189,6 @@ template <class Y, class S> struct Generator {
     struct promise_type : Promise<Y, S> {
         bool running = false;
         Generator get_return_object() { return {this}; }
-        static void* operator new(size_t size) { return allocate(size); }
-        static void operator delete(void*) {}
     };
     promise_type* promise;
     bool operator==(const Generator&) const = default;
@@ -216,25 +205,33 @@ template <class Y, class S> struct Generator {
     }
 };
 
+// helper: HARNESS
+// What only runs the steps and prints is not under test, and compiles faster unoptimized.
+#ifdef __clang__
+#define HARNESS [[clang::optnone]]
+#else
+#define HARNESS [[gnu::optimize(0)]]
+#endif
+
 // helper: Text ending trace
 // Values as Proofload prints them.
 struct Text {
     char* bytes = nullptr;
     u64 length = 0, capacity = 0;
-    const char* string() const { return length ? bytes : ""; }
-    [[gnu::noinline]] void add(const char* part) {
+    HARNESS const char* string() const { return length ? bytes : ""; }
+    HARNESS void add(const char* part) {
         u64 end = length + strlen(part);
         if (end >= capacity) bytes = static_cast<char*>(realloc(bytes, capacity = 2 * end + 64));
         strcpy(bytes + length, part);
         length = end;
     }
-    [[gnu::noinline]] void integer(long long value, const char* suffix) {
+    HARNESS void integer(long long value, const char* suffix) {
         char digits[32];
         snprintf(digits, sizeof digits, "%lld%s", value, suffix);
         add(digits);
     }
     // The fewest digits that read back as `x`; of two such numbers, the nearer or else the larger.
-    [[gnu::noinline]] void real(double x, bool single) {
+    HARNESS void real(double x, bool single) {
         if (x != x) return add("nan");
         if (__builtin_signbit(x)) add("-"), x = -x;
         if (x == 0 || __builtin_isinf(x)) return add(x == 0 ? "0.0" : "inf");
@@ -252,7 +249,7 @@ struct Text {
             }
         }
     }
-    [[gnu::noinline]] void decimal(long long number, int scale) {
+    HARNESS void decimal(long long number, int scale) {
         for (; number % 10 == 0; number /= 10) scale++;
         char digits[24], text[64];
         int count = snprintf(digits, sizeof digits, "%lld", number), point = count + scale;
@@ -263,20 +260,20 @@ struct Text {
         else snprintf(text, sizeof text, "%.*s.%s", point, digits, digits + point);
         add(text);
     }
-    void put(bool x) { add(x ? "true" : "false"); }
-    void put(u8 x) { integer(i8(x), "_i8"); }
-    void put(u16 x) { integer(i16(x), "_i16"); }
-    void put(u32 x) { integer(i32(x), "_i32"); }
-    void put(u64 x) { integer(i64(x), ""); }
-    void put(float x) { real(x, true), add("_f32"); }
-    void put(double x) { real(x, false); }
-    template <class T> [[gnu::noinline]] void put(const T& x) { x.spell(*this); }
-    void fields() { add("()"); }
-    void fields(const auto& first, const auto&... rest) {
+    HARNESS void put(bool x) { add(x ? "true" : "false"); }
+    HARNESS void put(u8 x) { integer(i8(x), "_i8"); }
+    HARNESS void put(u16 x) { integer(i16(x), "_i16"); }
+    HARNESS void put(u32 x) { integer(i32(x), "_i32"); }
+    HARNESS void put(u64 x) { integer(i64(x), ""); }
+    HARNESS void put(float x) { real(x, true), add("_f32"); }
+    HARNESS void put(double x) { real(x, false); }
+    template <class T> HARNESS void put(const T& x) { x.spell(*this); }
+    HARNESS void fields() { add("()"); }
+    HARNESS void fields(const auto& first, const auto&... rest) {
         add("("), put(first), ((add(", "), put(rest)), ...), add(")");
     }
-    void variant(const char* name) { add(name); }
-    void variant(const char* name, const auto& payload) { add(name), fields(payload); }
+    HARNESS void variant(const char* name) { add(name); }
+    HARNESS void variant(const char* name, const auto& payload) { add(name), fields(payload); }
 };
 static Text ending, trace;
 
@@ -288,7 +285,7 @@ template <class T> [[gnu::noinline]] void emit(T value) {
 
 // helper: failed report
 static bool failed;
-[[gnu::noinline]] static void report(const char* step, const char* expected_ending, const char* expected_trace) {
+HARNESS static void report(const char* step, const char* expected_ending, const char* expected_trace) {
     printf("%s => %s%s%s\n", step, ending.string(), trace.length ? " emits " : "", trace.string());
     fflush(stdout);
     if ((*expected_ending && strcmp(expected_ending, ending.string()) != 0) ||
@@ -300,7 +297,8 @@ static bool failed;
 }
 
 // helper: skip_step
-static void skip_step(void (*reset)(), const char* step, const char* expected_ending, const char* expected_trace) {
+HARNESS static void skip_step(void (*reset)(), const char* step, const char* expected_ending,
+                              const char* expected_trace) {
     ending.add("limit");
     report(step, expected_ending, expected_trace);
     reset();
@@ -308,11 +306,12 @@ static void skip_step(void (*reset)(), const char* step, const char* expected_en
 
 // helper: run_step
 template <class E = bool, class R, class... Args>
-[[gnu::noinline]] void run_step(void (*reset)(), const char* step, const char* expected_ending,
-                                const char* expected_trace, R (*function)(Args...), Args... args) {
+HARNESS void run_step(void (*reset)(), const char* step, const char* expected_ending,
+                      const char* expected_trace, R (*function)(Args...), Args... args) {
     trace.add("[");
     try {
-        ending.put(opaque(function)(args...));
+        R (*volatile hidden)(Args...) = function;
+        ending.put(hidden(args...));
     } catch (Thrown<E>& caught) {
         ending.add("throw "), ending.put(caught.value);
     } catch (Trap& caught) {
@@ -327,7 +326,7 @@ template <class E = bool, class R, class... Args>
 #include <pthread.h>
 
 // A thread, for the sake of a stack that holds deep recursion.
-static int run_all(void (*steps)()) {
+HARNESS static int run_all(void (*steps)()) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 1 << 29);

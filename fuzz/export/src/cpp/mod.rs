@@ -55,7 +55,7 @@ fn translate(case: &Case<'_>) -> Result<String, Refusal> {
     let (mut functions, mut runs) = (Code::default(), Code::default());
     exporter.globals(&mut functions);
     exporter.define(&mut functions, program.funcs.keys().collect())?;
-    open!(runs, "static void steps() {{");
+    open!(runs, "HARNESS static void steps() {{");
     for (position, step) in program.steps.iter().enumerate() {
         match step {
             Step::Redefine(id, function) => exporter.worlds.redefine(*id, function),
@@ -90,7 +90,7 @@ impl Exporter<'_> {
             put!(code, "{}{} {assignment}", self.linkage(), self.types.name(global.ty));
             resets.push(assignment);
         }
-        open!(code, "static void reset_globals() {{");
+        open!(code, "HARNESS static void reset_globals() {{");
         resets.iter().for_each(|reset| code.line(reset));
         code.close("}");
         code.blank();

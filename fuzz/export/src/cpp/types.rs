@@ -117,7 +117,7 @@ impl<'a> Types<'a> {
             DeclKind::Class => {}
             DeclKind::Struct => spell_fields(code, members.iter().map(|(name, _)| name)),
             DeclKind::Enum => {
-                open!(code, "void spell(auto& text) const {{");
+                open!(code, "HARNESS void spell(auto& text) const {{");
                 for (tag, (member, (field, ty))) in decl.members.iter().zip(&members).enumerate() {
                     let args = [quoted(&member.name)].into_iter().chain(ty.map(|_| field.clone()));
                     put!(code, "if (tag == {tag}) text.variant({});", commas(args));
@@ -177,7 +177,7 @@ fn define_tuple(code: &mut Code, arity: usize) {
 
 /// `auto` makes the method a template, so only plain data need be able to spell itself.
 fn spell_fields(code: &mut Code, fields: impl Iterator<Item = impl std::fmt::Display>) {
-    put!(code, "void spell(auto& text) const {{ text.fields({}); }}", commas(fields));
+    put!(code, "HARNESS void spell(auto& text) const {{ text.fields({}); }}", commas(fields));
 }
 
 fn scalar_name(ty: ScalarType) -> &'static str {
