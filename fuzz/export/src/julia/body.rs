@@ -149,11 +149,9 @@ impl<'a> Writer<'a> {
 
     fn begin(&mut self, callee: Callee, inst: &InstData) {
         let [token, value] = [0, 1].map(|position| self.operand(inst.results[position]));
-        put!(
-            self.code,
-            "{value}, {token} = {}",
-            self.exporter.call(callee, self.operands(&inst.args))
-        );
+        put!(self.code, "begun = {}", self.exporter.call(callee, self.operands(&inst.args)));
+        // Destructuring would have `iterate` compiled for each type of frame.
+        put!(self.code, "{value}, {token} = getfield(begun, 1), getfield(begun, 2)");
         // Otherwise the type of a frame would grow with the depth of the recursion.
         if self.exporter.nesting.is_cyclic(self.id.index(), callee.func.index()) {
             put!(self.code, "{token} = Token({token})");

@@ -1,10 +1,10 @@
 //! The three kinds of function in Julia, which has no coroutines that its optimizer can see into.
 //!
 //! A `coro` is split at its yields: the first half returns the value and a closure that calls the
-//! second. A `gen` is a mutable frame that is called to resume it, and jumps by its `state`.
+//! second. A `gen` is a mutable frame with a method of `resume`, which jumps by its `state`.
 
 use cranelift_entity::{EntityRef, EntitySet};
-use proofload_ir::{Block, Control, FuncId, Function, Inlining, Kind, Value};
+use proofload_ir::{Block, Control, FuncId, Function, Inlining, Kind, Type, Value};
 
 use super::Exporter;
 use super::body::Writer;
@@ -24,7 +24,7 @@ pub(super) fn define(
     match function.signature.kind {
         Kind::Func { .. } => writer.func(),
         Kind::Coro { .. } => writer.coro(),
-        Kind::Gen { .. } => writer.generator(version),
+        Kind::Gen { receives, .. } => writer.generator(receives, version),
     }
 }
 
@@ -92,7 +92,7 @@ impl Writer<'_> {
         before
     }
 
-    fn generator(&mut self, version: usize) {
+    fn generator(&mut self, receives: Type, version: usize) {
         let params = enclosed("{", self.type_params(), "}");
         let frame = format!("Frame{}_{version}{params}", self.id.index());
         self.declare_frame(&frame, &params);
@@ -104,7 +104,8 @@ impl Writer<'_> {
         put!(self.code, "return Generator(frame)");
         self.close_method();
 
-        self.open_method(&format!("(frame::{frame})(sent)"));
+        let receives = self.exporter.types.name(receives);
+        self.open_method(&format!("resume(frame::{frame}, sent::{receives})"));
         put!(self.code, "state = frame.state");
         put!(self.code, "state == FINISHED && return nothing");
         put!(self.code, "state == RUNNING && trap(\"reentered\")");

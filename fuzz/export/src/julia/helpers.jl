@@ -123,33 +123,42 @@ const TRACE = Any[]
 
 # helper: spell_float
 # The fewest digits that read back as `x`; of two such numbers, the nearer or else the larger.
-function spell_float(x)
+function spell_float(x::Float64, single::Bool)::String
     isnan(x) && return "nan"
-    signbit(x) && return "-" * spell_float(-x)
+    signbit(x) && return "-" * spell_float(-x, single)
     isinf(x) && return "inf"
     x == 0 && return "0.0"
-    exact, power = split(replace(Base.Ryu.writeexp(Float64(x), 40), "." => ""), 'e')
+    exact = Base.invokelatest(Base.Ryu.writeexp, x, 40)::String
+    low, power = exact[1] - '0', Base.invokelatest(parse, Int, exact[44:end])::Int
     for n in 1:17
-        low, scale = parse(Int, exact[1:n]), parse(Int, power) - n + 1
-        for candidate in (exact[n + 1] < '5' ? (low, low + 1) : (low + 1, low))
-            tryparse(typeof(x), string(candidate, 'e', scale)) === x || continue
-            digits, point = rstrip(string(candidate), '0'), ndigits(candidate) + scale
-            if !(-3 <= point <= 16)
-                return string(digits[1], length(digits) > 1 ? "." : "", digits[2:end], 'e', point - 1)
-            end
-            point <= 0 && return "0." * "0"^-point * digits
-            digits = rpad(digits, point + 1, '0')
-            return digits[1:point] * "." * digits[(point + 1):end]
+        rounds_up = exact[n + 2] >= '5'
+        for candidate in (low + rounds_up, low + !rounds_up)
+            text = string(candidate) * "e" * string(power - n + 1)
+            back = single ? ccall(:strtof, Float32, (Cstring, Ptr{Cvoid}), text, C_NULL) :
+                ccall(:strtod, Float64, (Cstring, Ptr{Cvoid}), text, C_NULL)
+            back == x && return spell_decimal(candidate, power - n + 1)
         end
+        low = 10 * low + (exact[n + 2] - '0')
     end
+end
+function spell_decimal(number, scale)
+    while number % 10 == 0
+        number, scale = div(number, 10), scale + 1
+    end
+    digits = string(number)
+    point = sizeof(digits) + scale
+    -3 <= point <= 16 || return digits[1:1] * (number > 9 ? "." : "") * digits[2:end] * "e" * string(point - 1)
+    point <= 0 && return "0." * "0"^-point * digits
+    return scale >= 0 ? digits * "0"^scale * ".0" : digits[1:point] * "." * digits[(point + 1):end]
 end
 
 # helper: spell
 function spell(@nospecialize(x))::String
-    x isa Union{Bool, Int64} && return string(x)
-    x isa Signed && return string(x, "_i", 8 * sizeof(x))
-    x isa Float64 && return spell_float(x)
-    x isa Float32 && return spell_float(x) * "_f32"
+    x isa Bool && return x ? "true" : "false"
+    x isa Int64 && return string(x)
+    x isa Union{Int8, Int16, Int32} && return string(Int64(x)) * "_i" * string(8 * sizeof(x))
+    x isa Float64 && return Base.invokelatest(spell_float, x, false)
+    x isa Float32 && return Base.invokelatest(spell_float, Float64(x), true)::String * "_f32"
     x isa Enumeration && return spell(getfield(x, 1))
     fields = Any[]
     for i in 1:nfields(x)
@@ -159,13 +168,19 @@ function spell(@nospecialize(x))::String
     name = String(typeof(x).parameters[1]::Symbol)
     return fields[1] === nothing ? name : name * "(" * spell_all(fields) * ")"
 end
-spell_all(values) = join(String[spell(value) for value in values], ", ")
+function spell_all(values)
+    text = IOBuffer()
+    for i in 1:length(values)
+        write(text, (i > 1 ? ", " : "") * spell(values[i]))
+    end
+    return String(take!(text))
+end
 
 # helper: FAILED report
 const FAILED = Ref(false)
 function report(step, expected_ending, expected_trace, ending, trace)
     println(step * " => " * ending * (ending == "limit" ? "" : " emits " * trace))
-    if !(expected_ending in ("", ending) && expected_trace in ("", trace))
+    if expected_ending != "" && expected_ending != ending || expected_trace != "" && expected_trace != trace
         println(stderr, step * ": expected " * expected_ending * " " * expected_trace)
         FAILED[] = true
     end

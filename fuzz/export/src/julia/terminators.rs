@@ -63,12 +63,8 @@ impl Writer<'_> {
             unreachable!("the verifier lets only a generator be resumed");
         };
         let (args, yields) = (self.operands(&term.args), self.exporter.types.name(yields));
-        put!(
-            self.code,
-            "next = {}.frame({})::Union{{Nothing, Some{{{yields}}}}}",
-            args[0],
-            args[1]
-        );
+        let call = format!("resume({}.frame, {})", args[0], args[1]);
+        put!(self.code, "next = {call}::Union{{Nothing, Some{{{yields}}}}}");
         self.edge_if("next === nothing", &term.edges[1], "");
         self.edge(&term.edges[0], "next.value");
     }
