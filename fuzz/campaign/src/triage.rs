@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use proofload_ir::Program;
-use proofload_oracle::{Config, Failure, Recipe, oracle};
+use proofload_oracle::{Config, Failure, Recipe, Target, oracle};
 
 use crate::reduction::Examined;
 use crate::{Campaign, Error, Finding, Group, Harness, Reduced, Reducer, Saved, Worker};
@@ -30,7 +30,10 @@ impl Triaged {
         case: u64,
         seen: Failure,
     ) -> Result<Self, Error> {
-        worker.restart();
+        // An outside compiler cannot have harmed the worker, which holds its batch or warm process.
+        if campaign.recipe.target().and_then(Target::language).is_none() {
+            worker.restart();
+        }
         let (mut finding, examined) =
             match worker.generate(&campaign.recipe, campaign.seed, case)? {
                 Ok(text) => replay(worker.harness(), &campaign.recipe, text, seen)?,
