@@ -8,6 +8,7 @@ mod batch;
 mod blame;
 mod compiler;
 mod cranelift;
+mod crash;
 mod dossier;
 mod process;
 mod settings;
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use self::cranelift::{clif, confirm_in_cranelift};
 pub use self::dossier::Dossier;
 pub use self::usage::cpu_time_of_children;
-use self::{batch::Passed, compiler::Compiler, trial::Trial, warm::Sessions};
+use self::{batch::Tried, compiler::Compiler, trial::Trial, warm::Sessions};
 use crate::watch::enter;
 use crate::{Checker, Config, Reference, Subject, Verdict};
 
@@ -92,7 +93,7 @@ pub(crate) struct Compilers {
 struct State {
     /// The targets whose compilers are known to start.
     probed: Vec<Target>,
-    passed: Passed,
+    tried: Tried,
     sessions: Sessions,
 }
 
@@ -110,7 +111,7 @@ impl Compilers {
         let trial = Trial::new(&compiler, subject, reference, aim)?;
         let passes_quickly = match target {
             Target::Julia => self.state().sessions.passes(&compiler, &trial)?,
-            _ => self.state().passed.take(&trial),
+            _ => self.state().tried.passed(&trial),
         };
         if passes_quickly {
             return Ok(());
@@ -172,7 +173,7 @@ impl Target {
         }
     }
 
-    /// How many cases in a row share a level, and are best checked together.
+    /// How many cases in a row are best checked together.
     pub fn batch_size(self) -> u64 {
         if self.language() == Some(Language::Cpp) { 16 } else { 1 }
     }

@@ -7,8 +7,12 @@ use super::TargetLevel::{self, O0, O1, O2, O3, Os};
 use super::{Aim, Target};
 use crate::{Config, ConfigError};
 
-/// The level of each batch in turn, with most weight where most optimizations run.
-const TURNS: [TargetLevel; 10] = [O2, O3, O1, O2, Os, O3, O2, O0, O2, O3];
+/// How many cases in a row share a level: a whole batch of C++.
+const TURN_LENGTH: u64 = 16;
+/// The level of each turn, with most weight where most optimizations run.
+const CPP_TURNS: &[TargetLevel] = &[O2, O3, O1, Os, O2, O3, O1, Os, O2, O0];
+/// Julia's own optimizer does the same at every level. Only LLVM's work grows.
+const JULIA_TURNS: &[TargetLevel] = &[O2, O1, O0, O3];
 
 impl Config {
     /// [`Self::draw`] for the case with this number. Under a target, Proofload's optimizer keeps its
@@ -25,7 +29,8 @@ impl Config {
             (config.engine.metered, config.engine.counting) = (byte(3) % 4 == 0, false);
             return config;
         }
-        let level = TURNS[(case / target.batch_size() % TURNS.len() as u64) as usize];
+        let turns = if target == Target::Julia { JULIA_TURNS } else { CPP_TURNS };
+        let level = turns[(case / TURN_LENGTH % turns.len() as u64) as usize];
         let style = u16::from_le_bytes([byte(0), byte(1)]).into();
         Self { aim: Aim { target: Some(target), level, style }, ..Self::default() }
     }

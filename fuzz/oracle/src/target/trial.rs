@@ -7,6 +7,7 @@ use proofload_export::{Case, export};
 use proofload_ir::{Exit, Run};
 
 use super::compiler::Compiler;
+use super::crash::{self, is_confession};
 use super::process::{Answer, Ending};
 use super::{Aim, TargetLevel};
 use crate::difference::clip;
@@ -18,15 +19,6 @@ const TIME_PER_INSTRUCTION: Duration = Duration::from_millis(40);
 
 /// How many lines of a compiler's complaint are quoted.
 const QUOTED_LINES: usize = 12;
-
-/// What compilers say when they know that they have broken down.
-const CONFESSIONS: [&str; 5] = [
-    "internal compiler error",
-    "PLEASE submit a bug report",
-    "LLVM ERROR",
-    "Internal error:",
-    "Unreachable reached",
-];
 
 pub(super) struct Trial<'a> {
     pub(super) case: Case<'a>,
@@ -92,17 +84,19 @@ impl Symptom {
     }
 
     fn of_breakdown(answer: &Answer, stage: &str) -> Option<Self> {
-        let confession = answer.stderr.lines().find(|line| is_confession(line));
-        let (oracle, kind, what) = match (answer.ending, confession) {
-            (Ending::OutOfTime(time), _) => {
+        let site = |otherwise: &str| crash::site(&answer.stderr).unwrap_or(otherwise).to_owned();
+        let (oracle, kind, what) = match answer.ending {
+            Ending::OutOfTime(time) => {
                 (oracle::HANG, stage.into(), format!("it was still {stage} after {time:.1?}"))
             }
-            (Ending::OutOfMemory, _) => {
+            Ending::OutOfMemory => {
                 (oracle::HANG, format!("{stage}-memory"), format!("{stage} took too much memory"))
             }
-            (_, Some(line)) => (oracle::CRASH, crash_site(line), "the compiler broke down".into()),
-            (Ending::Exited(status), None) if status.signal().is_some() => {
-                (oracle::CRASH, stage.into(), format!("{stage} ended with {status}"))
+            _ if answer.stderr.lines().any(is_confession) => {
+                (oracle::CRASH, site("internal-error"), "the compiler broke down".into())
+            }
+            Ending::Exited(status) if status.signal().is_some() => {
+                (oracle::CRASH, site(stage), format!("{stage} ended with {status}"))
             }
             _ => return None,
         };
@@ -118,16 +112,6 @@ impl Symptom {
         let message = said.fold(what.to_owned(), |message, line| message + "\n  " + &clip(line));
         Self { oracle, kind, message }
     }
-}
-
-fn is_confession(line: &str) -> bool {
-    CONFESSIONS.iter().any(|confession| line.contains(confession))
-}
-
-/// The function that GCC names, as in `internal compiler error: in expand_expr, at expr.cc:1`.
-fn crash_site(confession: &str) -> String {
-    let function = confession.split_once("error: in ").and_then(|(_, rest)| rest.split(',').next());
-    function.unwrap_or("internal-error").into()
 }
 
 /// The first step whose line differs, from shortly before the place where it does.
