@@ -6,6 +6,7 @@
 //! user of this module has run it.
 
 mod caller;
+mod clock;
 mod encode;
 mod logic;
 mod reach;
@@ -13,12 +14,13 @@ mod solver;
 mod verdict;
 mod witness;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use proofload_ir::{Callee, FuncId, GlobalId, Kind, Program, Type};
 use rustc_hash::FxHashMap;
 
 use self::caller::Callers;
+use self::clock::Stopwatch;
 use self::encode::{Comparison, Halt, Setting, encode};
 use self::logic::{Decider, Decision, Terms};
 pub use self::solver::{Answer, NoSolver, Query, Solver, z3};
@@ -29,7 +31,7 @@ pub use self::witness::Witness;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// The time that the solver has for each query.
+    /// The CPU time that the solver has for each query.
     pub time: Duration,
     /// The time that it has for all the queries about one pair.
     pub total_time: Duration,
@@ -66,7 +68,7 @@ struct Attempt<'a> {
     sides: [Callee; 2],
     bound: Bound,
     unknown: &'a FxHashMap<Callee, Vec<GlobalId>>,
-    started: Instant,
+    started: Stopwatch,
 }
 
 impl Prover {
@@ -99,7 +101,7 @@ impl Prover {
             sides,
             bound: self.options.bound,
             unknown: &FxHashMap::default(),
-            started: Instant::now(),
+            started: Stopwatch::start(),
         };
         let mut best = self.attempt(program, by_bodies, &mut confirm);
         let bound = match best {

@@ -18,7 +18,7 @@ pub struct Query<'a> {
     pub wanted: &'a [(String, u32)],
     /// Whether the hard part is likely to be equalities and case splits rather than arithmetic.
     pub structural: bool,
-    /// How long the solver may take.
+    /// How much CPU time the solver may take.
     pub time: Duration,
     /// How much memory it may take.
     pub megabytes: u32,
@@ -63,13 +63,20 @@ pub fn z3() -> Result<Box<dyn Solver>, NoSolver> {
 
 #[cfg(feature = "z3")]
 mod linked {
+    use std::sync::mpsc::{self, RecvTimeoutError};
+    use std::thread;
+    use std::time::Duration;
+
     use z3::ast::BV;
     use z3::{Params, SatResult, Tactic};
 
     use super::{Answer, NoSolver, Query, Solver};
+    use crate::smt::clock::Stopwatch;
 
     /// Older versions link without complaint, and then number their enums differently.
     const OLDEST: [u32; 3] = [4, 13, 3];
+
+    const SHORTEST_NAP: Duration = Duration::from_millis(1);
 
     pub(super) struct Z3;
 
@@ -94,10 +101,6 @@ mod linked {
             let solver =
                 if query.structural { Tactic::new("smt").solver() } else { z3::Solver::new() };
             let mut params = Params::new();
-            params.set_u32(
-                "timeout",
-                u32::try_from(query.time.as_millis()).unwrap_or(u32::MAX).max(1),
-            );
             params.set_u32("max_memory", query.megabytes);
             solver.set_params(&params);
             solver.from_string(query.script);
@@ -105,7 +108,7 @@ mod linked {
             if solver.get_assertions().is_empty() {
                 return Answer::Unknown;
             }
-            match solver.check() {
+            match check_within(&solver, query.time) {
                 SatResult::Unsat => Answer::Unsatisfiable,
                 SatResult::Sat => {
                     read_model(&solver, query).map_or(Answer::Unknown, Answer::Satisfiable)
@@ -113,6 +116,26 @@ mod linked {
                 SatResult::Unknown => Answer::Unknown,
             }
         }
+    }
+
+    /// Z3's own time-out goes by the wall clock, so another thread watches the CPU time instead.
+    fn check_within(solver: &z3::Solver, limit: Duration) -> SatResult {
+        let (context, (done, waiting)) = (solver.get_context().handle(), mpsc::channel::<()>());
+        let spent = Stopwatch::start_for_process();
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut nap = limit;
+                while waiting.recv_timeout(nap.max(SHORTEST_NAP)) == Err(RecvTimeoutError::Timeout) {
+                    nap = spent.left_of(limit);
+                    if nap.is_zero() {
+                        context.interrupt();
+                    }
+                }
+            });
+            let result = solver.check();
+            drop(done);
+            result
+        })
     }
 
     fn read_model(solver: &z3::Solver, query: &Query<'_>) -> Option<Vec<u64>> {

@@ -1,6 +1,6 @@
 //! Deciding claims: by samples, then by small questions, and last by one large one.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
@@ -10,6 +10,7 @@ use super::samples::{self, Sampler};
 use super::smtlib::{Precision, Script, Wish, script};
 use super::sweep::{Behaviours, Swept};
 use super::{Model, Term, Terms, cases};
+use crate::smt::clock::Stopwatch;
 use crate::smt::{Answer, Options, Query, Solver};
 
 /// Scripts up to this length have their answers kept, and so many of them.
@@ -39,7 +40,7 @@ pub(crate) struct Decider<'a> {
     pub(crate) solver: &'a mut dyn Solver,
     pub(crate) options: &'a Options,
     /// When work on this pair of functions began.
-    pub(crate) started: Instant,
+    pub(crate) started: Stopwatch,
     /// Whether the claims of each short script hold. Loops and passes repeat their questions.
     pub(crate) remembered: &'a mut FxHashMap<String, Option<bool>>,
 }
@@ -97,7 +98,7 @@ impl Decider<'_> {
         if let Some(model) = break_by_sampling(terms, &claims, &mut seen) {
             return Decision::Broken(shrink(terms, &claims, model));
         }
-        let Swept { claims: swept, near_miss } = self.sweep(terms, &claims, &seen, Instant::now());
+        let Swept { claims: swept, near_miss } = self.sweep(terms, &claims, &seen, Stopwatch::start());
         if swept.is_empty() {
             return Decision::Holds;
         }
@@ -244,7 +245,7 @@ impl Decider<'_> {
     }
 
     fn time_left(&self) -> Duration {
-        self.options.total_time.saturating_sub(self.started.elapsed())
+        self.started.left_of(self.options.total_time)
     }
 
     fn ask(&mut self, script: &Script, structural: bool, time: Duration) -> Answer {

@@ -5,8 +5,6 @@
 //! question about their neighbourhood may prove them equal, and from there on the two functions
 //! share their terms again.
 
-use std::time::Instant;
-
 use cranelift_entity::SecondaryMap;
 use proofload_ir::Scalar;
 use rustc_hash::FxHashMap;
@@ -16,6 +14,7 @@ use super::excerpt::{Excerpt, is_logic};
 use super::model::{Values, mix};
 use super::smtlib::Precision;
 use super::{Claim, Operator, Sort, Term, Terms};
+use crate::smt::clock::Stopwatch;
 
 /// How far below two terms a question looks, at first and then again.
 const DEPTHS: [u32; 3] = [1, 3, 6];
@@ -68,7 +67,7 @@ impl Decider<'_> {
         terms: &mut Terms,
         claims: &[Claim],
         seen: &Behaviours,
-        began: Instant,
+        began: Stopwatch,
     ) -> Swept {
         let mut near_miss = None;
         let sides = Sides::new(terms, claims);
@@ -102,10 +101,10 @@ impl Decider<'_> {
         Swept { claims: claims.filter(Claim::is_open).collect(), near_miss }
     }
 
-    fn proves_equal(&mut self, terms: &Terms, left: Term, right: Term, began: Instant) -> bool {
+    fn proves_equal(&mut self, terms: &Terms, left: Term, right: Term, began: Stopwatch) -> bool {
         let claims = [Claim { guard: Term::TRUE, left, right }];
         for depth in DEPTHS {
-            let time = self.options.time.saturating_sub(began.elapsed()).min(self.brief_time());
+            let time = began.left_of(self.options.time).min(self.brief_time());
             let cost =
                 |term| if matches!(terms[term].op, Operator::Apply(_)) { u32::MAX } else { 1 };
             let excerpt = Excerpt::new(terms, claims[0].terms(), depth, cost);
