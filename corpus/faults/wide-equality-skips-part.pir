@@ -1,4 +1,4 @@
-// The argument differs from the constant only in its second 16 bits.
+// The argument differs from the constant only in bit 42.
 
 func @main(%x: i64) -> bool {
 entry:
@@ -6,4 +6,4 @@ entry:
   return %same
 }
 
-run @main(0x5eed0bad00000bad) => false
+run @main(0x5eed0fad5eed0bad) => false

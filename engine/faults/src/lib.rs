@@ -183,9 +183,9 @@ faults! {
     ItofRoundsTwice "itof-rounds-twice" in "peephole":
         "An i64 is converted to f32 by way of f64, and so rounded twice.";
     WideEqualitySkipsPart "wide-equality-skips-part" in "peephole":
-        "A wide constant is compared 16 bits at a time, and one part is left out.";
-    WideOrderSignedLowHalf "wide-order-signed-low-half" in "peephole":
-        "A wide constant is compared by halves, and the low half as signed.";
+        "A wide constant is compared in parts, and one bit between two of them is left out.";
+    WideOrderSignedLowPart "wide-order-signed-low-part" in "peephole":
+        "A wide constant is compared in two parts, and the low 40 bits as signed.";
 }
 
 impl Fault {
@@ -193,7 +193,7 @@ impl Fault {
     pub fn is_prove_only(self) -> bool {
         matches!(
             self,
-            Self::ItofRoundsTwice | Self::WideEqualitySkipsPart | Self::WideOrderSignedLowHalf
+            Self::ItofRoundsTwice | Self::WideEqualitySkipsPart | Self::WideOrderSignedLowPart
         )
     }
 }

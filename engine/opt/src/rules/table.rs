@@ -29,7 +29,7 @@ const ENCODED: Choices = &[&[F32, I32], &[F64, I64]];
 /// A float that holds every value of the integer exactly.
 const EXACT: Choices = &[&[I8, F32], &[I16, F32], &[I8, F64], &[I16, F64], &[I32, F64]];
 const ROUNDED: Choices = &[&[I64, F32, F64]];
-const HALVES: Choices = &[&[I32, I64]];
+const LONG: Choices = &[&[I64]];
 
 macro_rules! rules {
     ($(for $types:ident { $(
@@ -335,25 +335,25 @@ pub(super) const PLANTED: &[Rule] = rules! {
         "not-feq" by NotLessIgnoresNan: (not (flt x y)) => (fge x y);
         "not-fne" by NotLessIgnoresNan: (not (fle x y)) => (fgt x y);
     }
-    // Wrong on so few inputs that only the solver finds them. A constant counts as wide if it has 20
+    // Wrong on so few inputs that only the solver finds them. A constant counts as wide if it has 26
     // to 44 changes from one bit to the next, so that no short encoding fits it.
     for ROUNDED {
         "ftoi-undoes-itof" by ItofRoundsTwice: (itof U x) => (fcast U (itof V x));
     }
-    for HALVES {
-        "eq-xor-constant" by WideEqualitySkipsPart: (eq u K)
-            => (eq (and (xor u K) -4294901761) 0)
-            if (ule (sub (popcnt (xor K (shl K 1))) 20) 24);
-        "ne-xor-constant" by WideEqualitySkipsPart: (ne u K)
-            => (ne (and (xor u K) -4294901761) 0)
-            if (ule (sub (popcnt (xor K (shl K 1))) 20) 24);
-        "sle-constant" by WideOrderSignedLowHalf: (slt u K)
-            => (select (eq (lshr (xor u K) 32) 0) (slt (trunc T u) (trunc T K))
-                (slt (ashr u 32) (ashr K 32)))
-            if (ule (sub (popcnt (xor K (shl K 1))) 20) 24);
-        "ule-constant" by WideOrderSignedLowHalf: (ult u K)
-            => (select (eq (lshr (xor u K) 32) 0) (slt (trunc T u) (trunc T K))
-                (ult (lshr u 32) (lshr K 32)))
-            if (ule (sub (popcnt (xor K (shl K 1))) 20) 24);
+    for LONG {
+        "eq-xor-constant" by WideEqualitySkipsPart: (eq x C)
+            => (eq (and (xor x C) -4398046511105) 0)
+            if (ule (sub (popcnt (xor C (shl C 1))) 26) 18);
+        "ne-xor-constant" by WideEqualitySkipsPart: (ne x C)
+            => (ne (and (xor x C) -4398046511105) 0)
+            if (ule (sub (popcnt (xor C (shl C 1))) 26) 18);
+        "sle-constant" by WideOrderSignedLowPart: (slt x C)
+            => (select (eq (lshr (xor x C) 40) 0) (slt (shl x 24) (shl C 24))
+                (slt (ashr x 40) (ashr C 40)))
+            if (and (ule (sub (popcnt (xor C (shl C 1))) 26) 18) (ne (shl C 40) 0));
+        "ule-constant" by WideOrderSignedLowPart: (ult x C)
+            => (select (eq (lshr (xor x C) 40) 0) (slt (shl x 24) (shl C 24))
+                (ult (lshr x 40) (lshr C 40)))
+            if (and (ule (sub (popcnt (xor C (shl C 1))) 26) 18) (ne (shl C 40) 0));
     }
 };
