@@ -80,6 +80,8 @@ faults! {
         "Later uses are not told of the copied instructions' results.";
     LicmTrapOvertakesTrap "licm-trap-overtakes-trap" in "licm":
         "A trap is hoisted past an earlier one that stays in the loop.";
+    LicmForgetsLateStores "licm-forgets-late-stores" in "licm":
+        "Of a loop with more stores than are told apart, only the first count.";
     LicmIgnoresInnerStores "licm-ignores-inner-stores" in "licm":
         "A load is hoisted although an inner loop stores there.";
     LicmLoadCrossesResume "licm-load-crosses-resume" in "licm":
@@ -148,6 +150,8 @@ faults! {
         "What runs during a `try`, `resume` or `yield` is taken not to write.";
     DeadStorePartlyOverwritten "dead-store-partly-overwritten" in "dead-stores":
         "A store to one field makes an earlier store to the whole struct look dead.";
+    DeadStoreOnGivingUp "dead-store-on-giving-up" in "dead-stores":
+        "A store is taken for dead when the search for a reader runs out of steps.";
     DeadStoreAcrossTrips "dead-store-across-trips" in "dead-stores":
         "A store is taken to be overwritten on the next trip, although its address moves.";
 

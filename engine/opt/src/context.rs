@@ -68,6 +68,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The budget of a search that keeps a pass linear: `usual`, unless the options ask for less.
+    /// The pass must be right with any budget, even none.
+    pub(crate) fn budget(&self, usual: usize) -> usize {
+        self.options.search_limit.map_or(usual, |limit| usual.min(limit.into()))
+    }
+
     /// Whether `fault` is planted.
     #[inline]
     pub(crate) fn planted(&self, fault: Fault) -> bool {

@@ -22,6 +22,9 @@ pub struct Options {
     /// wrong inference from the pass that it misleads.
     #[doc(hidden)]
     pub plain_inference: bool,
+    /// Caps the budget of every search, so that small programs show what passes do on giving up.
+    #[doc(hidden)]
+    pub search_limit: Option<u8>,
 }
 
 /// How hard to try.

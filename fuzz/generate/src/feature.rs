@@ -73,7 +73,7 @@ features! {
     Coroutines "coroutines" 80: "Coroutines that yield once.";
     Generators "generators" 55: "Generators.";
     Redefinitions "redefinitions" 35: "`redefine` between runs.";
-    Endless "endless" 4: "A run that never ends.";
+    Endless "endless" 7: "A run that never ends.";
 }
 
 impl Feature {

@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
+use cranelift_entity::EntityRef;
 use proofload_ir::{
-    Attributes, Callee, FuncId, Function, Inlining, Kind, Name, Signature, Type, TypeKind, Value,
+    Attributes, Body, Callee, FuncId, Function, Inlining, Kind, Name, Signature, Type, TypeKind,
+    Value,
 };
 
 use crate::Feature;
@@ -267,6 +269,9 @@ impl Composer<'_> {
         if self.dice.chance(15) {
             self.dice.shuffle(&mut body.layout[1..]);
         }
+        if self.dice.chance(5) {
+            name_parts(&mut body);
+        }
         let name = function_name(signature.kind, func.as_u32() as usize);
         let type_params = (0..type_params as usize).map(|index| numbered('T', index)).collect();
         (Arc::new(Function { name, attributes, type_params, signature, body }), budget.spent)
@@ -281,5 +286,16 @@ impl Composer<'_> {
         let inlining = self.dice.pick(&[Inlining::Never, Inlining::Never, Inlining::Always]);
         let nospecialize = self.dice.chance(if self.draft.type_params > 0 { 45 } else { 10 });
         Attributes { inlining, nospecialize }
+    }
+}
+
+/// Names mean nothing, but passes and the cache carry them along.
+fn name_parts(body: &mut Body) {
+    for value in body.values().step_by(2) {
+        body.names.values[value] =
+            body.as_constant(value).is_none().then(|| numbered('x', value.index()));
+    }
+    for &block in &body.layout[1..] {
+        body.names.blocks[block] = Some(numbered('l', block.index()));
     }
 }

@@ -9,6 +9,8 @@ use crate::types::Sort;
 
 /// The most [bulk](Composer::bulk) of a type that others are built from.
 const PART_BULK: usize = 10;
+/// More variants than one byte can tell apart.
+const MANY_VARIANTS: usize = 400;
 
 /// The types that a program draws on.
 #[derive(Default)]
@@ -222,6 +224,9 @@ impl Composer<'_> {
         if kind == DeclKind::Enum {
             members.iter_mut().for_each(|member| *member = member.filter(|_| self.dice.chance(70)));
             members.extend((members.is_empty() || self.dice.chance(40)).then_some(None));
+        }
+        if kind == DeclKind::Enum && members.len() > 8 && self.dice.chance(12) {
+            members.resize(MANY_VARIANTS, None);
         }
         members.extend(params.iter().copied().map(Some));
         let linked = kind == DeclKind::Class && self.wants(Feature::Enums, 45);

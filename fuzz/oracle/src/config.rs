@@ -122,6 +122,14 @@ const KEYS: &[Key] = &[
         },
     },
     Key {
+        name: "search-limit",
+        read: |config, words| {
+            config.engine.optimizer.search_limit = Some(number(one(words)?)?);
+            Ok(())
+        },
+        write: |config| Some(spell(config.engine.optimizer.search_limit)),
+    },
+    Key {
         name: "only",
         read: |config, words| {
             let patterns = each(words, |word| pattern(config, word))?;

@@ -62,6 +62,9 @@ fn optimizer(u: &mut Unstructured) -> Result<Options> {
     if force > 0 || refuse > 0 {
         options.gate.overrides = Overrides { seed, force, refuse };
     }
+    if chance(u, 10)? {
+        options.search_limit = Some(u.int_in_range(0..=5)?);
+    }
     if chance(u, 20)? {
         options.passes = Some(passes(u, 16)?);
     } else if chance(u, 25)? {

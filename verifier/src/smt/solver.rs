@@ -125,7 +125,8 @@ mod linked {
         thread::scope(|scope| {
             scope.spawn(move || {
                 let mut nap = limit;
-                while waiting.recv_timeout(nap.max(SHORTEST_NAP)) == Err(RecvTimeoutError::Timeout) {
+                while waiting.recv_timeout(nap.max(SHORTEST_NAP)) == Err(RecvTimeoutError::Timeout)
+                {
                     nap = spent.left_of(limit);
                     if nap.is_zero() {
                         context.interrupt();

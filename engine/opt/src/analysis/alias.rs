@@ -89,6 +89,7 @@ pub(crate) struct Aliases<'a> {
     /// Left out if the body allocates nothing.
     escapes: Option<Escapes>,
     faults: Faults,
+    search_limit: usize,
 }
 
 /// How many types to look at in search of one inside another.
@@ -98,7 +99,12 @@ impl<'a> Aliases<'a> {
     pub(crate) fn new(body: &Body, cfg: &Cfg, cx: &Context<'a>) -> Self {
         let allocates = body.placed_insts().any(|(_, inst)| is_allocation(body[inst].op));
         let escapes = allocates.then(|| Escapes::new(body, cfg, cx));
-        Self { program: cx.program(), escapes, faults: Faults::NONE }
+        Self {
+            program: cx.program(),
+            escapes,
+            faults: Faults::NONE,
+            search_limit: cx.budget(SEARCH_LIMIT),
+        }
     }
 
     /// The same with `faults` planted. They belong to one pass, so that blame can name it.
@@ -188,7 +194,7 @@ impl<'a> Aliases<'a> {
     /// Whether some field of `outer`, at any depth, may have the type `inner`.
     fn may_contain(&self, outer: Type, inner: Type) -> bool {
         let mut pending: SmallVec<[Type; 8]> = smallvec![outer];
-        let mut budget = SEARCH_LIMIT;
+        let mut budget = self.search_limit;
         while let Some(ty) = pending.pop() {
             if self.program.is_record(ty) {
                 let Some(left) = budget.checked_sub(self.program.member_count(ty)) else {

@@ -69,13 +69,15 @@ impl Search<'_, '_> {
     fn is_dead_from(&self, block: Block, position: usize) -> bool {
         let private = self.aliases.is_private(self.body, self.location);
         let mut reached: SmallVec<[_; 8]> = smallvec![(block, position)];
-        let mut budget = 0..SEARCH_LIMIT;
+        let mut budget = 0..self.cx.budget(SEARCH_LIMIT);
         let mut next = 0;
         'paths: while let Some(&(block, position)) = reached.get(next) {
             next += 1;
             for (_, access) in &self.accesses.in_block[block][position..] {
                 match access {
-                    _ if budget.next().is_none() => return false,
+                    _ if budget.next().is_none() => {
+                        return self.cx.planted(Fault::DeadStoreOnGivingUp);
+                    }
                     Access::Store(other) if self.is_overwritten_by(other) => continue 'paths,
                     Access::Load(other) if self.overlaps(other) => return false,
                     Access::Call(_) if !private => return false,

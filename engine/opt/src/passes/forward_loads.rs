@@ -135,7 +135,8 @@ impl Forwarder<'_> {
     }
 
     fn store(&mut self, store: Inst, point: Point, location: &Location, cx: &mut Context) {
-        if let Finding::Holds(_, known) = self.scan(point, location, &mut (0..SEARCH_LIMIT / 8))
+        if let Finding::Holds(_, known) =
+            self.scan(point, location, &mut (0..cx.budget(SEARCH_LIMIT / 8)))
             && known.depth == location.path.len()
             && self.replacements.resolve(known.whole) == self.body[store].args[1]
             && cx.allow(REDUNDANT_STORE, store)
@@ -151,7 +152,7 @@ impl Forwarder<'_> {
         location: &Location,
         cx: &Context,
     ) -> Option<SmallVec<[Source; 4]>> {
-        let mut budget = 0..SEARCH_LIMIT;
+        let mut budget = 0..cx.budget(SEARCH_LIMIT);
         let mut sources = SmallVec::new();
         let mut seen = SmallVec::<[Block; 8]>::new();
         let mut pending: SmallVec<[Point; 8]> = smallvec![point];

@@ -68,7 +68,7 @@ fn summarize(body: &Body, loops: &Loops, cx: &Context) -> SecondaryMap<Loop, Con
         let (this, term) = (&mut contents[this], &body[block].term);
         for &inst in &body[block].insts {
             match body[inst].op {
-                Op::Store => this.add_stores(&[inst]),
+                Op::Store => this.add_stores(&[inst], cx),
                 _ => this.calls_writer |= cx.effects(body, inst).any(Effects::WRITES),
             }
         }
@@ -80,7 +80,7 @@ fn summarize(body: &Body, loops: &Loops, cx: &Context) -> SecondaryMap<Loop, Con
         let Some(parent) = loops.parent(this) else { continue };
         let (inner, outer) = (contents[this].clone(), &mut contents[parent]);
         if !cx.planted(Fault::LicmIgnoresInnerStores) {
-            outer.add_stores(&inner.stores);
+            outer.add_stores(&inner.stores, cx);
         }
         outer.has_many_stores |= inner.has_many_stores;
         outer.calls_writer |= inner.calls_writer;
@@ -90,10 +90,12 @@ fn summarize(body: &Body, loops: &Loops, cx: &Context) -> SecondaryMap<Loop, Con
 }
 
 impl Contents {
-    fn add_stores(&mut self, stores: &[Inst]) {
+    fn add_stores(&mut self, stores: &[Inst], cx: &Context) {
+        let most = cx.budget(MAX_STORES);
         self.stores.extend(stores);
-        self.has_many_stores |= self.stores.len() > MAX_STORES;
-        self.stores.truncate(MAX_STORES);
+        self.has_many_stores |=
+            self.stores.len() > most && !cx.planted(Fault::LicmForgetsLateStores);
+        self.stores.truncate(most);
     }
 }
 
@@ -169,7 +171,8 @@ impl<'p> Planner<'_, 'p> {
     /// Whether a loop may write what `reader` reads.
     fn may_change(&self, this: Loop, reader: Inst, cx: &Context<'p>) -> bool {
         let (body, contents) = (self.body, &self.contents[this]);
-        let writes = contents.calls_writer || !contents.stores.is_empty();
+        let writes =
+            contents.calls_writer || contents.has_many_stores || !contents.stores.is_empty();
         if !writes || contents.has_many_stores || body[reader].op != Op::Load {
             return writes;
         }

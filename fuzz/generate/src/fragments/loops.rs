@@ -127,6 +127,12 @@ impl Composer<'_> {
                     c.probe(bounded);
                 }
             }
+            // What holds between the counter and the ends of its count takes induction to see.
+            if c.takes(Feature::Ranges, 25) {
+                let near = c.binary_with(Add, counter, c.dice.pick(&[0, 0, 1, -1]));
+                let end = c.dice.pick(&[count.start, count.bound]);
+                c.binary(c.dice.pick(INT_COMPARISONS), near, end);
+            }
             // Only the loop's own test keeps this from being zero, so nothing on it may be hoisted.
             if let Some(trips) = count.varying.filter(|_| c.dice.chance(50)) {
                 let dividend = c.value(c.ty(trips));

@@ -20,10 +20,12 @@ mod hazards;
 mod idioms;
 mod loops;
 mod memory;
+mod orderings;
 mod ranges;
 mod relays;
 mod slots;
 
+pub(crate) use self::ranges::holds;
 use crate::composer::Composer;
 use crate::dice::Dice;
 use crate::feature::Features;
@@ -67,6 +69,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     repetition            Redundancy          9  Pure    FLAT;
     range_probe           Ranges             10  Pure    FLAT;
     range_guard           Ranges              6  Pure    NESTS;
+    ordering              Ranges             10  Pure    FLAT;
     concealment           Opaque              3  Pure    FLAT;
     hazard                Traps               8  Pure    FLAT;
     rival_hazards         Traps               3  Pure    NESTS;

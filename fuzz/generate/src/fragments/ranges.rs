@@ -11,7 +11,7 @@ use crate::literals::extremes;
 use crate::scope::{Bounded, Fact};
 
 /// Whether a comparison holds of two sign-extended integers.
-pub(super) fn holds(comparison: BinaryOp, x: i64, y: i64) -> bool {
+pub(crate) fn holds(comparison: BinaryOp, x: i64, y: i64) -> bool {
     let order = if comparison >= Ult { (x as u64).cmp(&(y as u64)) } else { x.cmp(&y) };
     match comparison {
         Eq => order.is_eq(),

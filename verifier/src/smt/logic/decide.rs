@@ -98,7 +98,8 @@ impl Decider<'_> {
         if let Some(model) = break_by_sampling(terms, &claims, &mut seen) {
             return Decision::Broken(shrink(terms, &claims, model));
         }
-        let Swept { claims: swept, near_miss } = self.sweep(terms, &claims, &seen, Stopwatch::start());
+        let Swept { claims: swept, near_miss } =
+            self.sweep(terms, &claims, &seen, Stopwatch::start());
         if swept.is_empty() {
             return Decision::Holds;
         }

@@ -30,7 +30,7 @@ const KINDS: [&str; structural::FOLDS.len() + RULES.len()] = {
 };
 
 /// How many rewrites one instruction, and those that it turns into, may go through.
-const FUEL: u32 = 12;
+const FUEL: usize = 12;
 
 fn run(function: &mut Function, cx: &mut Context) {
     let body = &mut function.body;
@@ -41,7 +41,7 @@ fn run(function: &mut Function, cx: &mut Context) {
         let insts = std::mem::take(&mut body[block].insts);
         body[block].insts.reserve(insts.len());
         for inst in insts {
-            let mut fuel = 0..FUEL;
+            let mut fuel = 0..cx.budget(FUEL);
             pending.push(inst);
             while let Some(inst) = pending.pop() {
                 body[inst].args.iter_mut().for_each(|arg| *arg = replacements.resolve(*arg));

@@ -62,7 +62,14 @@ pub(super) enum Simpler {
 /// The first fold that fits `inst` and that the gate allows.
 pub(super) fn find(body: &Body, inst: Inst, family: Family, cx: &mut Context) -> Option<Simpler> {
     let InstData { op, args, results } = &body[inst];
-    let candidate = Candidate { body, op: *op, args, result: results[0], faults: cx.faults };
+    let candidate = Candidate {
+        body,
+        op: *op,
+        args,
+        result: results[0],
+        faults: cx.faults,
+        max_fields: cx.budget(MAX_FIELDS),
+    };
     let mut folds = FOLDS.iter().filter(|row| row.1 == family);
     folds.find_map(|&(kind, _, fold)| fold(&candidate).filter(|_| cx.allow(kind, inst)))
 }
@@ -87,6 +94,7 @@ pub(super) struct Candidate<'a> {
     args: &'a [Value],
     result: Value,
     faults: Faults,
+    max_fields: usize,
 }
 
 impl Candidate<'_> {
@@ -134,7 +142,7 @@ fn select_negated(it: &Candidate) -> Option<Simpler> {
 fn extract_known(it: &Candidate) -> Option<Simpler> {
     let Op::Extract(field) = it.op else { return None };
     let mut record = it.args[0];
-    for depth in 0..MAX_FIELDS {
+    for depth in 0..it.max_fields {
         let overlooked = depth > 0 && it.faults.has(Fault::ExtractSkipsInsert);
         match it.definition(record) {
             Some((Op::Make, fields)) => return Some(Simpler::Value(fields[field as usize])),
@@ -150,7 +158,7 @@ fn extract_known(it: &Candidate) -> Option<Simpler> {
 fn insert_into_make(it: &Candidate) -> Option<Simpler> {
     let Op::Insert(field) = it.op else { return None };
     let (Op::Make, fields) = it.definition(it.args[0])? else { return None };
-    let mut fields = (fields.len() <= MAX_FIELDS).then(|| SmallVec::from_slice(fields))?;
+    let mut fields = (fields.len() <= it.max_fields).then(|| SmallVec::from_slice(fields))?;
     fields[field as usize] = it.args[1];
     Some(Simpler::Inst(Op::Make, fields))
 }

@@ -75,8 +75,8 @@ fn find_changes(body: &mut Body, cx: &mut Context) -> Vec<(Inst, Change)> {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
     let relations = Relations::new(body, &cfg, &dominators, cx.faults);
-    let ranges = Ranges::new(body, (&cfg, &dominators, &relations), &cx.program().types, cx.faults);
-    let mut finder = Finder { prover: Prover::new(&ranges), ranges: &ranges };
+    let ranges = Ranges::new(body, (&cfg, &dominators, &relations), cx);
+    let mut finder = Finder { prover: Prover::new(&ranges, cx), ranges: &ranges };
     let mut changes = Vec::new();
     for &block in cfg.order() {
         for (point, &inst) in (relations.start_of(block)..).zip(&body[block].insts) {

@@ -9,11 +9,12 @@ use smallvec::SmallVec;
 
 use super::relations::{Point, Relation, term};
 use super::solver::Ranges;
+use crate::Context;
 use crate::fold::{swapped, wrapping};
 use crate::tables::homes;
 
 /// How many steps one proof may take. It also bounds the recursion.
-const MAX_STEPS: u32 = 48;
+const MAX_STEPS: usize = 48;
 
 /// How many parameters of a block are looked through for the one in a claim.
 const MAX_PARAMS: usize = 256;
@@ -30,14 +31,21 @@ pub(super) struct Prover<'a> {
     ranges: &'a Ranges<'a>,
     /// The block that each instruction stands in.
     homes: SecondaryMap<Inst, Option<Block>>,
-    steps: u32,
+    steps: usize,
+    max_steps: usize,
     /// The claims about block parameters that are being proved by induction.
     hypotheses: SmallVec<[Claim; 4]>,
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(ranges: &'a Ranges<'a>) -> Self {
-        Self { ranges, homes: homes(ranges.body), steps: 0, hypotheses: SmallVec::new() }
+    pub(super) fn new(ranges: &'a Ranges<'a>, cx: &Context) -> Self {
+        Self {
+            ranges,
+            homes: homes(ranges.body),
+            steps: 0,
+            max_steps: cx.budget(MAX_STEPS),
+            hypotheses: SmallVec::new(),
+        }
     }
 
     /// Whether a comparison of integers is known to be true at `point`.
@@ -72,7 +80,10 @@ impl<'a> Prover<'a> {
         self.steps += 1;
         if below.is_empty() || above.is_empty() || below.high <= above.low + slack {
             return true;
-        } else if claim.x == claim.y || below.low > above.high + slack || self.steps > MAX_STEPS {
+        } else if claim.x == claim.y
+            || below.low > above.high + slack
+            || self.steps > self.max_steps
+        {
             return claim.x == claim.y && slack >= 0;
         }
         let assumed = self.hypotheses.iter().find(|it| (it.x, it.y) == (claim.x, claim.y));
@@ -157,7 +168,7 @@ impl<'a> Prover<'a> {
         self.hypotheses.push(claim);
         let proved = cfg.preds(block).iter().all(|&pred| {
             let arg = body[pred.block].term.edges[pred.edge as usize].args[position].value();
-            self.steps <= MAX_STEPS
+            self.steps <= self.max_steps
                 && arg.is_some_and(|x| {
                     self.prove(Claim { x, ..claim }, relations.on_edge(body, pred))
                 })

@@ -11,12 +11,13 @@ use proofload_ir::{BinaryOp, Block, Body, Constant, Inst, Op, ScalarType, Types,
 
 use super::interval::{self, Interval};
 use super::relations::{Point, Relation, Relations, term};
+use crate::Context;
 use crate::analysis::cycle_heads;
 use crate::fold::wrapping;
 use crate::tables::{per_inst, per_value};
 
 /// After so many sweeps, nothing more is hoped of the heads of cycles.
-const MAX_SWEEPS: u32 = 10;
+const MAX_SWEEPS: usize = 10;
 
 pub(super) struct Ranges<'a> {
     pub(super) body: &'a Body,
@@ -42,9 +43,9 @@ impl<'a> Ranges<'a> {
     pub(super) fn new(
         body: &'a Body,
         (cfg, dominators, relations): (&'a Cfg, &'a Dominators, &'a Relations),
-        types: &'a Types,
-        faults: Faults,
+        cx: &Context<'a>,
     ) -> Self {
+        let (types, faults) = (&cx.program().types, cx.faults);
         let intervals = per_value(body);
         let fitting = per_inst(body);
         let mut this = Self { body, cfg, dominators, relations, types, faults, intervals, fitting };
@@ -56,7 +57,7 @@ impl<'a> Ranges<'a> {
         let heads = cycle_heads(cfg);
         // The first sweep has seen nothing come round a cycle.
         let is_unsettled = |sweep| this.sweep(&heads, Phase::Widen) || sweep == 0;
-        if !heads.is_empty() && (0..MAX_SWEEPS).all(is_unsettled) {
+        if !heads.is_empty() && (0..cx.budget(MAX_SWEEPS)).all(is_unsettled) {
             this.sweep(&heads, Phase::GiveUp);
         }
         this.sweep(&heads, Phase::Narrow);

@@ -93,7 +93,7 @@ impl Search<'_> {
         }
         let mut leaders = per_value(self.body);
         let mut sweep = || blocks.iter().filter(|&&b| self.elect(b, &mut leaders, cx)).count();
-        if !(0..MAX_SWEEPS).any(|_| sweep() == 0 || !has_cycle) {
+        if !(0..cx.budget(MAX_SWEEPS)).any(|_| sweep() == 0 || !has_cycle) {
             return;
         }
         for &param in blocks.iter().flat_map(|&block| &self.body[block].params) {

@@ -110,7 +110,7 @@ impl Shape {
         }
         self.cases.push((case, self.operands.len()..self.operands.len() + operands.len()));
         self.operands.extend(types);
-        self.operands.len().max(self.cases.len()) < PARTS_LIMIT
+        self.operands.len().max(self.cases.len()) < cx.budget(PARTS_LIMIT)
     }
 
     fn operands_of(&self, case: Case) -> Option<std::ops::Range<usize>> {

@@ -47,9 +47,9 @@ impl<'a> Survey<'a> {
         let mut survey = Self::new(body, cx.program(), webs);
         cfg.order().iter().for_each(|&block| survey.block(body, block));
         survey.check_entries(body);
-        survey.check_widths();
+        survey.check_widths(cx.budget(WIDTH_LIMIT));
         if !cx.planted(Fault::SroaCopiesLiveObject) {
-            survey.check_handovers(body, &cfg);
+            survey.check_handovers(body, &cfg, cx);
         }
         survey
     }
@@ -130,25 +130,25 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn check_widths(&mut self) {
+    fn check_widths(&mut self, limit: usize) {
         for Pointer { object, cell } in std::mem::take(&mut self.accessed) {
-            if self.webs.leader(object).is_some() && !self.cells.complete(cell, WIDTH_LIMIT) {
+            if self.webs.leader(object).is_some() && !self.cells.complete(cell, limit) {
                 self.webs.spoil(object);
             }
         }
         for object in self.webs.members.clone() {
-            if self.is_in(&self.passed, object) && self.leaves(object).len() > WIDTH_LIMIT {
+            if self.is_in(&self.passed, object) && self.leaves(object).len() > limit {
                 self.webs.spoil(object);
             }
         }
     }
 
     /// Spoils each web that is stored to and in which an edge leaves an object with two names.
-    fn check_handovers(&mut self, body: &Body, cfg: &Cfg) {
+    fn check_handovers(&mut self, body: &Body, cfg: &Cfg, cx: &Context) {
         let targets = self.handovers(body);
         let mut uses = std::mem::take(&mut self.uses);
         uses.sort_unstable();
-        let mut budget = uses.len() + LIVENESS_SWEEPS * (body.layout.len() + 64);
+        let mut budget = cx.budget(uses.len() + LIVENESS_SWEEPS * (body.layout.len() + 64));
         // The last object that was found live at the start of each block.
         let mut live = SecondaryMap::<Block, Option<Value>>::new();
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
