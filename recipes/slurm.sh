@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # One shard for each task of an array job. A task that is requeued carries on where it stopped.
 #
-#   sbatch recipes/slurm.sh && proofload report campaign-*/shard-*
+#   sbatch --wait recipes/slurm.sh; proofload report campaign-*/shard-*
 #
 #SBATCH --job-name=proofload
 #SBATCH --array=1-64
