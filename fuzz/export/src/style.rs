@@ -35,7 +35,7 @@ impl Style {
     /// Whether the run at `step` has its arguments as literals in sight of the optimizer, which may
     /// then fold all of it. Each such run is compiled anew, so most go without.
     pub(crate) fn shows_inputs(self, step: usize) -> bool {
-        self.literal_inputs && step.is_multiple_of(4)
+        self.literal_inputs && step.is_multiple_of(8)
     }
 
     pub(crate) fn new(seed: u64) -> Self {

@@ -16,7 +16,7 @@ use crate::{Config, ConfigError, Target, pick};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Recipe {
-    /// About how many instructions a program has, if not the generator's default.
+    /// About how many instructions a program has, if not the default for the target.
     pub size: Option<usize>,
     /// Features that every program may use, and favours.
     pub with: Vec<String>,
@@ -56,7 +56,8 @@ impl Recipe {
     #[doc(hidden)]
     pub fn settings(&self) -> Result<Settings, ConfigError> {
         let mut settings = Settings::default();
-        settings.size = self.size.unwrap_or(settings.size);
+        settings.size =
+            self.size.or_else(|| self.target()?.program_size()).unwrap_or(settings.size);
         settings.idioms = RULE_PATTERNS.clone();
         for (names, switch) in [(&self.with, Switch::On), (&self.without, Switch::Off)] {
             for name in names {

@@ -173,6 +173,12 @@ impl Target {
         }
     }
 
+    /// The size of its programs, where that is not the generator's default. Julia's time grows in
+    /// step with the size, so smaller programs cost it no throughput, and reduce far sooner.
+    pub(crate) fn program_size(self) -> Option<usize> {
+        (self == Self::Julia).then_some(80)
+    }
+
     /// How many cases in a row are best checked together.
     pub fn batch_size(self) -> u64 {
         if self.language() == Some(Language::Cpp) { 16 } else { 1 }

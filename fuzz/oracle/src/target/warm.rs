@@ -13,8 +13,8 @@ const SERVER: &str = include_str!("serve.jl");
 /// What the server prints after each case.
 const PROMPT: &str = "end of case";
 
-/// A process grows by some megabytes with each case, and so is replaced after this many.
-const CASES_PER_SESSION: usize = 150;
+/// A process grows by a megabyte or two with each case, and so is replaced after this many.
+const CASES_PER_SESSION: usize = 300;
 
 /// A process for each level's flag.
 #[derive(Debug, Default)]
@@ -49,7 +49,8 @@ impl Sessions {
 impl Session {
     fn start(compiler: &Compiler, flag: &str) -> Result<Self, Verdict> {
         let scratch = Scratch::new()?;
-        let mut command = compiler.command(&scratch, &[flag.into()]);
+        // Line tables cost time, and no backtrace from here is read.
+        let mut command = compiler.command(&scratch, &[flag.into(), "-g0".into()]);
         command.arg(scratch.write("serve.jl", &(julia_prelude() + SERVER))?).arg(PROMPT);
         let process = Process::start(&mut command).map_err(|error| compiler.missing(error))?;
         Ok(Self { process, scratch, cases: 0 })
