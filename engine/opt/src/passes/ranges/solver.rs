@@ -40,10 +40,10 @@ enum Phase {
 }
 
 impl<'a> Ranges<'a> {
-    pub(super) fn new(
+    pub(super) fn new<'p: 'a>(
         body: &'a Body,
         (cfg, dominators, relations): (&'a Cfg, &'a Dominators, &'a Relations),
-        cx: &Context<'a>,
+        cx: &Context<'p>,
     ) -> Self {
         let (types, faults) = (&cx.program().types, cx.faults);
         let intervals = per_value(body);
