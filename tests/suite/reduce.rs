@@ -58,6 +58,36 @@ fn blame_tells_the_parts_of_the_engine_apart() {
 }
 
 #[test]
+fn blame_names_the_rewrite_that_goes_wrong_only_in_a_later_world() {
+    let file = "
+        config passes simplify-cfg simplify-cfg
+        config plant select-speculates-trap
+        func @main(%reads: bool) {
+        entry:
+          %one: array<i16> = array 1, 0_i16
+          %at: i64 = call @position()
+          branch %reads, read, done
+        read:
+          %element: &i16 = index %one, %at
+          jump done
+        done:
+          return
+        }
+        func @position() -> i64 {
+        entry:
+          return 0
+        }
+        run @main(false)
+        redefine func @position() -> i64 {
+        entry:
+          return 1
+        }
+        run @main(false)";
+    let json = Sandbox::new().pipe("reduce - --json", file).exits(0).json();
+    assert_eq!(json["signature"], "outcome:simplify-cfg:select");
+}
+
+#[test]
 fn the_result_does_not_depend_on_the_jobs() {
     let sandbox = Sandbox::new();
     let reduce = |jobs| {

@@ -140,7 +140,7 @@ impl Inquiry<'_> {
         let mut blame =
             Blame::new(objection, if is_misled { component::INFERENCE } else { change.pass });
         blame.pass = Some(change.pass.into());
-        blame.kind = self.guilty_rewrite(change, position).and_then(|rewrite| rewrite.kind.clone());
+        blame.kind = self.guilty_rewrite(change).and_then(|rewrite| rewrite.kind.clone());
         if self.effort == Effort::Detailed {
             let text =
                 |function| format!("{}\n", timeline.worlds[change.world].program.display(function));
@@ -164,12 +164,8 @@ impl Inquiry<'_> {
         Some((position, objects(position)?))
     }
 
-    /// The rewrite with which the change at `position` goes wrong, if all after it are refused.
-    fn guilty_rewrite<'c>(
-        &self,
-        change: &'c Change,
-        position: usize,
-    ) -> Option<&'c RewritePattern> {
+    /// The rewrite with which `change` goes wrong, if all after it are refused.
+    fn guilty_rewrite<'c>(&self, change: &'c Change) -> Option<&'c RewritePattern> {
         let rewrites = &change.rewrites;
         if rewrites.iter().all(|rewrite| rewrite.kind == rewrites[0].kind) {
             return rewrites.first();
@@ -179,11 +175,9 @@ impl Inquiry<'_> {
                 rewrites[last + 1..].iter().filter(|later| !rewrites[..=last].contains(later));
             let timeline = self
                 .record(Worlds::Afresh, |options| options.gate.refused.extend(refused.cloned()));
-            let same = timeline
-                .changes
-                .get(position)
-                .filter(|it| (it.func, it.pass) == (change.func, change.pass));
-            same.is_some() && self.judge.objects_after(&timeline, position).is_some()
+            // The refusals hold in earlier worlds too, so the change may have moved.
+            let same = timeline.changes.iter().position(|it| it.is_same_turn(change));
+            same.is_some_and(|position| self.judge.objects_after(&timeline, position).is_some())
         };
         rewrites.get(first(rewrites.len() - 1, is_wrong_up_to))
     }

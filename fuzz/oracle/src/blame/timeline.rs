@@ -34,6 +34,14 @@ pub(super) struct Change {
     pub rewrites: Vec<RewritePattern>,
 }
 
+impl Change {
+    /// Whether both are one run of one pass, in two records of the same program.
+    pub(super) fn is_same_turn(&self, other: &Self) -> bool {
+        let turn = |it: &Self| (it.world, it.func, it.pass, it.rewrites.first().map(|r| r.round));
+        turn(self) == turn(other)
+    }
+}
+
 /// Whether a world inherits the optimizer of the one before, as it does in an engine.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Worlds {
