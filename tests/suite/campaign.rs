@@ -99,6 +99,24 @@ fn what_was_found_before_an_interruption_still_counts() {
 }
 
 #[test]
+fn a_finding_that_was_saved_just_before_a_kill_is_reported() {
+    let sandbox = Sandbox::new();
+    // It always crashes, and stalls once the case has been saved and is being reduced.
+    let pass = "'[ ! -e run/crash-pass-command.pir ] || sleep 600; false'";
+    let fuzz = format!("fuzz --seed 8 --cases 1 --out run --pass-command {pass}");
+    let mut child = sandbox.command(&fuzz).spawn().unwrap();
+    until(|| sandbox.path("run/crash-pass-command.pir").exists());
+    signal("KILL", &child);
+    child.wait().unwrap();
+    sandbox.run("verify run").exits(0);
+    let finding = sandbox.run("report run/ --json").exits(0).json()["findings"][0].take();
+    assert_eq!(
+        (&finding["signature"], &finding["seed"]),
+        (&"crash:pass-command".into(), &8.into())
+    );
+}
+
+#[test]
 fn a_write_that_is_cut_short_leaves_no_part_of_a_file() {
     let sandbox = Sandbox::new();
     // Like a full disk, this limit fails a write partway: past the record, and short of a finding.

@@ -1,9 +1,11 @@
 //! A finding as a text file: a comment that says what went wrong, then the program that shows it.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proofload_oracle::{Failure, Outside};
+
+use crate::Group;
 
 /// What the comment's line with the signature begins with. `--known` reads it back.
 const SIGNATURE_PREFIX: &str = "// signature: ";
@@ -65,8 +67,36 @@ impl Finding {
 
 /// The signature in the opening comment of a finding's text.
 pub(crate) fn signature_of(text: &str) -> Option<&str> {
+    note_in(text, SIGNATURE_PREFIX)
+}
+
+/// The note that says where a campaign's case came from.
+pub(crate) fn origin(case: u64, seed: u64) -> String {
+    format!("case: {case} of seed {seed}")
+}
+
+/// The group that the finding at `path` makes alone, and its seed, as far as its `text` tells.
+pub(crate) fn group_of(text: &str, path: PathBuf) -> Option<(Group, u64)> {
+    let signature = signature_of(text)?;
+    let (case, seed) = note_in(text, "// case: ").and_then(|it| it.split_once(" of seed ")).unzip();
+    let number = |digits: Option<&str>| digits.and_then(|it| it.parse().ok()).unwrap_or(0);
+    let mut parts = signature.split(':').map(String::from);
+    let group = Group {
+        signature: signature.into(),
+        oracle: parts.next()?,
+        pass: parts.next(),
+        message: "No record tells of it; its file says what went wrong.".into(),
+        count: 1,
+        first_case: number(case),
+        original: path,
+        ..Group::default()
+    };
+    Some((group, number(seed)))
+}
+
+fn note_in<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let mut comment = text.lines().take_while(|line| line.starts_with("//"));
-    comment.find_map(|line| line.strip_prefix(SIGNATURE_PREFIX)).map(str::trim)
+    comment.find_map(|line| line.strip_prefix(prefix)).map(str::trim)
 }
 
 /// `line` with nothing in it that could end a comment.

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use proofload_ir::text;
 use tempfile::NamedTempFile;
 
-use crate::Error;
-use crate::finding::signature_of;
+use crate::finding::{group_of, signature_of};
+use crate::{Error, Group};
 
 /// Where findings go, unless the user says otherwise.
 pub(crate) const FINDINGS: &str = "findings";
@@ -102,7 +102,7 @@ fn draft(path: &Path, contents: &str) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.permissions(fs::Permissions::from_mode(0o666));
     let mut file = builder.tempfile_in(folder.unwrap_or(Path::new(".")))?;
-    file.write_all(contents.as_bytes())?;
+    file.as_file_mut().write_all(contents.as_bytes())?;
     file.as_file().sync_data()?;
     Ok(file)
 }
@@ -135,11 +135,25 @@ pub fn pir_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 ///
 /// If a folder or a file cannot be read.
 pub fn known_signatures(folder: &Path) -> Result<BTreeSet<String>, Error> {
-    let mut signatures = BTreeSet::new();
-    for path in pir_files(folder)? {
-        let bytes = fs::read(&path).map_err(Error::at(&path))?;
-        let text = text::decode(&bytes).map_err(io::Error::other).map_err(Error::at(&path))?;
-        signatures.extend(signature_of(&text).map(String::from));
+    let signature = |path: &PathBuf| Ok(signature_of(&read_text(path)?).map(String::from));
+    pir_files(folder)?.iter().map(signature).filter_map(Result::transpose).collect()
+}
+
+/// Each finding in `folder` itself as a group of its own, with its seed, whether or not a record
+/// tells of it.
+///
+/// # Errors
+///
+/// If the folder or a file cannot be read.
+pub fn loose_findings(folder: &Path) -> Result<Vec<(Group, u64)>, Error> {
+    let mut findings = Vec::new();
+    for path in pir_files(folder)?.into_iter().filter(|path| path.parent() == Some(folder)) {
+        findings.extend(group_of(&read_text(&path)?, path));
     }
-    Ok(signatures)
+    Ok(findings)
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    let text = fs::read(path).and_then(|bytes| text::decode(&bytes).map_err(io::Error::other));
+    text.map_err(Error::at(path))
 }

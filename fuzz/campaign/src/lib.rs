@@ -26,7 +26,7 @@ pub use campaign::{Campaign, Progress};
 pub use drivers::{Input, Property, Violation, conclude};
 pub use error::Error;
 pub use finding::Finding;
-pub use folder::{Saved, known_signatures, pir_files};
+pub use folder::{Saved, known_signatures, loose_findings, pir_files};
 pub use harness::Harness;
 pub use reduction::{Keep, Reduced, Reducer, TestCommand};
 pub use shard::Shard;

@@ -12,11 +12,13 @@ pub(crate) struct Recorder<'a> {
     campaign: &'a Campaign,
     path: Option<PathBuf>,
     written: Instant,
+    /// How many findings the record had then.
+    findings: usize,
 }
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(campaign: &'a Campaign) -> Self {
-        Self { campaign, path: None, written: Instant::now() }
+        Self { campaign, path: None, written: Instant::now(), findings: 0 }
     }
 
     /// If this same campaign was interrupted, has `fresh` start where it stopped, and with what it
@@ -39,11 +41,13 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn write_if_due(&mut self, summary: &Summary) -> Result<(), Error> {
-        if self.written.elapsed() < RECORD_PERIOD { Ok(()) } else { self.write(summary) }
+        let is_due =
+            self.written.elapsed() >= RECORD_PERIOD || summary.findings.len() > self.findings;
+        if is_due { self.write(summary) } else { Ok(()) }
     }
 
     pub(crate) fn write(&mut self, summary: &Summary) -> Result<(), Error> {
-        self.written = Instant::now();
+        (self.written, self.findings) = (Instant::now(), summary.findings.len());
         if let Some(path) = &self.path {
             folder::replace(path, &summary.to_json())?;
         } else if self.campaign.record || !summary.findings.is_empty() {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use proofload_ir::Program;
 use proofload_oracle::{Config, Failure, Recipe, Target, oracle};
 
+use crate::finding::origin;
 use crate::reduction::Examined;
 use crate::{Campaign, Error, Finding, Group, Harness, Reduced, Reducer, Saved, Worker};
 
@@ -39,7 +40,7 @@ impl Triaged {
                 Ok(text) => replay(worker.harness(), &campaign.recipe, text, seen)?,
                 Err(failure) => (Finding::new(failure, String::new()), None),
             };
-        finding.notes.push(format!("case: {case} of seed {}", campaign.seed));
+        finding.notes.push(origin(case, campaign.seed));
         Ok(Self { case, finding, examined })
     }
 

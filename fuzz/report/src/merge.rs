@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use proofload_campaign::{Error, Group, Summary};
+use proofload_campaign::{Error, Group, Summary, loose_findings};
 use proofload_oracle::Tally;
 use serde::Serialize;
 
@@ -51,9 +51,11 @@ impl Merged {
             distinct.insert(fs::canonicalize(folder).map_err(Error::at(folder))?, folder);
         }
         let (mut merged, mut groups) = (Self::default(), BTreeMap::new());
+        let mut loose = Vec::new();
         for folder in distinct.into_values() {
             let records = Summary::read_all(folder)?;
-            if records.is_empty() {
+            let findings = loose_findings(folder)?;
+            if records.is_empty() && findings.is_empty() {
                 let why = "it holds no campaign; `fuzz --out DIR` records one";
                 return Err(Error::at(folder)(std::io::Error::other(why)));
             }
@@ -65,6 +67,13 @@ impl Merged {
                 }
             }
             merged.records.extend(records);
+            loose.extend(findings);
+        }
+        // A campaign that is killed while it reduces has saved a finding that its record lacks.
+        loose.retain(|(group, _)| !groups.contains_key(&group.signature));
+        loose.sort_by_cached_key(|(group, _)| group.original.metadata().map(|it| it.len()).ok());
+        for (group, seed) in loose {
+            groups.entry(group.signature.clone()).or_insert_with(|| MergedGroup::new(group, seed));
         }
         merged.campaigns = merged.records.len();
         merged.findings = groups.into_values().collect();
