@@ -144,13 +144,11 @@ pub fn known_signatures(folder: &Path) -> Result<BTreeSet<String>, Error> {
 ///
 /// # Errors
 ///
-/// If the folder or a file cannot be read.
+/// If the folder cannot be read.
 pub fn loose_findings(folder: &Path) -> Result<Vec<(Group, u64)>, Error> {
-    let mut findings = Vec::new();
-    for path in pir_files(folder)?.into_iter().filter(|path| path.parent() == Some(folder)) {
-        findings.extend(group_of(&read_text(&path)?, path));
-    }
-    Ok(findings)
+    let files = pir_files(folder)?.into_iter().filter(|path| path.parent() == Some(folder));
+    // A campaign that is still running may have removed one since.
+    Ok(files.filter_map(|path| group_of(&read_text(&path).ok()?, path)).collect())
 }
 
 fn read_text(path: &Path) -> Result<String, Error> {
