@@ -147,5 +147,5 @@ fn finding(text: &str) -> String {
     let comment: Vec<_> =
         comment.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let (program, comment) = (listing(program.join("\n").trim()), commentary(&comment.join("\n")));
-    format!("<div class=\"wrap\">{program}{comment}</div>")
+    format!("<div class=\"pair\">{comment}{program}</div>")
 }

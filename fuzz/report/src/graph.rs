@@ -99,13 +99,14 @@ impl Layout {
     /// Down to the next layer, an edge goes straight. One that goes further passes the layers
     /// between on the left, and one that goes back, on the right. So none runs behind a node.
     fn arrow(&mut self, from: NodeIndex, to: NodeIndex, is_cyclic: bool) -> String {
-        let (from, to) = (self.places[from.index()], self.places[to.index()]);
+        let (is_loop, from, to) = (from == to, self.places[from.index()], self.places[to.index()]);
         let lane = match to.layer.checked_sub(from.layer) {
+            _ if is_loop => Some(from.centre + from.width / 2.0 + CORNER),
             Some(1) => None,
             Some(2..) => Some(-self.take_lane(0, from.layer + 1..=to.layer - 1)),
             _ => Some(self.take_lane(1, to.layer..=from.layer)),
         };
-        let shift = lane.map_or(0.0, |lane| OFFSET.copysign(lane));
+        let shift = lane.map_or(0.0, |_| if to.layer > from.layer { -OFFSET } else { OFFSET });
         let (start, end) =
             ((from.centre + shift, top(from) + NODE_HEIGHT), (to.centre + shift, top(to)));
         let (below, above) = (start.1 + OFFSET, end.1 - OFFSET - CORNER);
@@ -130,7 +131,7 @@ impl Layout {
 
     fn frame(&self, shapes: &str) -> String {
         let [left, right] = [0, 1]
-            .map(|side| self.reach.iter().map(|it| it[side]).fold(0.0, f64::max).ceil() + 2.0);
+            .map(|side| self.reach.iter().map(|it| it[side]).fold(0.0, f64::max).ceil() + LANE);
         let (width, height) = (left + right, self.reach.len() as f64 * LAYER);
         format!(
             "<svg width=\"{width}\" height=\"{height}\" viewBox=\"-{left} 0 {width} {height}\" \

@@ -12,7 +12,7 @@ use crate::graph::{Graph, picture};
 use crate::html::{Text, page};
 use crate::listing::{changes, listing};
 
-/// How many functions are open when the page loads.
+/// How many functions are open when the page loads. Those that changed have first claim.
 const OPEN: usize = 8;
 
 /// An observer that keeps what each pass did, to make a page of it.
@@ -103,8 +103,12 @@ impl PassRecorder {
         if self.histories.is_empty() {
             body += "<p>No pass ran.</p>";
         }
-        for (position, history) in self.histories.iter().enumerate() {
-            body += &history.to_html(position < OPEN);
+        let mut changed = 0;
+        for history in &self.histories {
+            changed += usize::from(history.last_flow.is_some());
+            let is_open =
+                self.histories.len() <= OPEN || history.last_flow.is_some() && changed <= OPEN;
+            body += &history.to_html(is_open);
         }
         page(&format!("Optimizing {name}"), &body)
     }
