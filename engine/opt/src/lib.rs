@@ -14,6 +14,8 @@ mod fold;
 mod gate;
 mod infer;
 mod instances;
+#[cfg(test)]
+mod laws;
 mod observer;
 mod optimizer;
 mod options;

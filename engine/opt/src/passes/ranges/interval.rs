@@ -131,3 +131,49 @@ pub(super) fn unary(op: UnaryOp, x: Interval, ty: ScalarType) -> Interval {
 pub(super) fn cast(op: CastOp, x: Interval, from: ScalarType) -> Interval {
     if op == CastOp::Zext { x.unsigned(from) } else { x }
 }
+
+#[cfg(test)]
+mod tests {
+    use proofload_faults::Faults;
+    use proofload_ir::{Op, Scalar};
+
+    use super::*;
+    use crate::fold::fold;
+    use crate::laws::{check, is_semilattice};
+
+    type Ends = (i8, i8);
+
+    fn between((a, b): Ends) -> Interval {
+        Interval::point(a.into()).join(Interval::point(b.into()))
+    }
+
+    #[test]
+    fn intervals_form_a_lattice_and_widening_goes_up() {
+        fn holds(a: Ends, b: Ends, c: Ends) -> bool {
+            let (all, [a, b, c]) = (Interval::of_type(ScalarType::I8), [a, b, c].map(between));
+            is_semilattice(Interval::join, Interval::EMPTY, [a, b, c])
+                && is_semilattice(Interval::meet, all, [a, b, c])
+                && a.meet(a.join(b)) == a
+                && a.join(b).is_within(a.widen(b, all))
+        }
+        check(1000, holds as fn(_, _, _) -> _);
+    }
+
+    #[test]
+    fn an_interval_that_fits_its_type_holds_every_result() {
+        fn holds(x: Ends, y: Ends, shift: u8) -> bool {
+            let narrow = |(a, b): Ends| between((a >> (shift % 8), b >> (shift % 8)));
+            let (x, y, ty) = (narrow(x), narrow(y), ScalarType::I8);
+            let ends = |it: Interval| [it.low, it.high].map(|end| Scalar::int(ty, end as i64));
+            BinaryOp::ALL.iter().all(|&op| {
+                let fitting = binary(op, x, y, ty).filter(|it| it.is_within(Interval::of_type(ty)));
+                let Some(claimed) = fitting else { return true };
+                let pairs = ends(x).into_iter().flat_map(|x| ends(y).map(|y| [x, y]));
+                let mut results =
+                    pairs.filter_map(|it| fold(Op::Binary(op), &it, ty, Faults::NONE)?.ok());
+                results.all(|result| Interval::point(result.signed()).is_within(claimed))
+            })
+        }
+        check(5000, holds as fn(_, _, _) -> _);
+    }
+}
