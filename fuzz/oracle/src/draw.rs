@@ -48,7 +48,7 @@ fn codegen(u: &mut Unstructured) -> Result<Codegen> {
     (codegen.level, codegen.allocator) = weighted(u, &efforts)?;
     codegen.verify = chance(u, 3)?;
     codegen.baseline_cpu = chance(u, 10)?;
-    codegen.spill_aggregates = chance(u, 15)?;
+    codegen.spill_aggregates = chance(u, 25)?;
     Ok(codegen)
 }
 

@@ -121,7 +121,7 @@ impl Composer<'_> {
     }
 
     /// Ends a loop with a test, and an arm in which `trip` works out the header's first arguments.
-    fn go_round_while(
+    pub(super) fn go_round_while(
         &mut self,
         more: Value,
         active: Loop,

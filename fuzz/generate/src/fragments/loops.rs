@@ -9,6 +9,7 @@ use crate::Feature;
 use crate::budget::MAX_TRIPS;
 use crate::composer::{Composer, TypeVec, Values};
 use crate::literals::extremes;
+use crate::types::Sort;
 
 /// The fewest steps that a trip must be able to afford.
 const TRIP_STEPS: u64 = 8;
@@ -199,6 +200,27 @@ impl Composer<'_> {
         for label in self.draft.labels.drain(active.header..) {
             label.carried.iter().for_each(|&value| self.draft.scope.set_pending(value, true));
         }
+    }
+
+    /// A loop whose values, all different, each move to another's place on every trip. An edge has
+    /// to read them all before it writes any.
+    pub(super) fn rotation(&mut self) -> Option<()> {
+        self.affords_loop(3)?;
+        let record =
+            self.type_of_sort(|sort| sort == Sort::Record).filter(|_| self.dice.chance(70));
+        let ty = record.unwrap_or_else(|| self.any_type());
+        let mut start = Values::from_slice(&[self.constant(self.dice.between(1, 2))]);
+        start.extend((0..self.dice.count(2..=3)).map(|_| self.fresh(ty)));
+        let (active, mut lead) = self.enter_loop(&start, 3);
+        let (fuel, held) = (lead[0], Values::from_slice(&lead[1..]));
+        let more = self.binary_with(Sgt, fuel, 0);
+        self.go_round_while(more, active, |c| {
+            lead[0] = c.binary_with(Sub, fuel, 1);
+            lead[1..].rotate_left(c.dice.count(1..=held.len() - 1));
+            lead
+        });
+        held.iter().for_each(|&value| self.draft.scope.set_pending(value, true));
+        Some(())
     }
 
     /// The types of what a loop carries. Two are often alike, so that they can change places.

@@ -79,6 +79,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     early_exit            EarlyExits          7  Pure    NESTS;
     decoy                 Decoys              3  Pure    FLAT;
     counted_loop          Loops              16  Pure    NESTS;
+    rotation              Loops               4  Pure    NESTS;
     tangled_loop          IrreducibleLoops    6  Pure    NESTS;
     loose_slot            Slots               5  Pure    FLAT;
     slot_write            Slots               8  Pure    FLAT;
