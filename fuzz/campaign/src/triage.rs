@@ -101,17 +101,16 @@ impl Triaged {
         let config = Config::from_lines(&examined.program.config).unwrap_or_default();
         let longest =
             config.outside_target().map_or(LONGEST_REDUCTION, |_| LONGEST_OUTSIDE_REDUCTION);
+        let with_origin = |mut finding: Finding| {
+            finding.notes.extend(self.finding.notes.last().cloned());
+            finding
+        };
         let mut keep =
-            |best: &Reduced| best.finding.iter().try_for_each(|finding| files.keep(finding));
+            |best: &Reduced| best.finding.clone().map_or(Ok(()), |it| files.keep(&with_origin(it)));
         let is_interrupted = &|| is_interrupted() || start.elapsed() > longest;
         let mut reducer = Reducer { is_interrupted, keep: Some(&mut keep), ..Reducer::default() };
         match reducer.reduce_examined(harness, examined) {
-            Ok(Reduced { mut finding, .. }) => {
-                finding
-                    .iter_mut()
-                    .for_each(|it| it.notes.extend(self.finding.notes.last().cloned()));
-                Ok(finding)
-            }
+            Ok(reduced) => Ok(reduced.finding.map(with_origin)),
             Err(Error::Flaky) => Ok(None),
             Err(error) => Err(error),
         }
