@@ -8,7 +8,8 @@
 // passes:   g++ 16.2.0, Clang 22
 // reported: it is fixed, and looks like GCC bug 106188; that has not been checked in the tracker
 //
-// It first showed in the export of corpus/bench/nqueens.pir. This is a rewrite without the helpers.
+// It first showed in the export of corpus/bench/nqueens.pir, and `fuzz --target gcc` finds it as
+// crash:gcc:running-unoptimized. This is a rewrite without the helpers.
 
 #include <coroutine>
 struct Task {

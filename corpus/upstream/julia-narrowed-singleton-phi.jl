@@ -10,6 +10,7 @@
 #           development version have not been checked
 #
 # Found by `fuzz --target julia` as crash:julia:generic_cast. This is a rewrite without the helpers.
+# If the field is copied into a tuple or struct instead, the crash is in emit_memcpy_llvm.
 
 struct Holder
     value::Union{Nothing, Missing, Some{Bool}}
