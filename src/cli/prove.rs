@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// Only this function, or this rule
     #[arg(long, value_name = "F")]
     function: Option<String>,
-    /// The time that the solver has for each query
+    /// The CPU time that the solver has for each query
     #[arg(long, default_value = "1s", value_parser = flags::duration)]
     timeout: Duration,
     /// The memory that the solver has for each query

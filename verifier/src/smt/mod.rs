@@ -16,15 +16,16 @@ mod witness;
 
 use std::time::Duration;
 
-use proofload_ir::{Callee, FuncId, GlobalId, Kind, Program, Type};
+use proofload_ir::{Callee, FuncId, Function, GlobalId, Kind, Program, Type};
 use rustc_hash::FxHashMap;
 
 use self::caller::Callers;
 use self::clock::Stopwatch;
 use self::encode::{Comparison, Halt, Setting, encode};
-use self::logic::{Decider, Decision, Terms};
+use self::logic::{Decider, Decision, Experience, Terms};
 pub use self::solver::{Answer, NoSolver, Query, Solver, z3};
 pub use self::verdict::{Bound, Doubt, Restriction, Verdict};
+use self::witness::Callables;
 pub use self::witness::Witness;
 
 /// How hard a [`Prover`] tries.
@@ -41,6 +42,9 @@ pub struct Options {
     pub bound: Bound,
     /// How much work one encoding of the two functions may take, in terms built.
     pub work: usize,
+    /// Whether to look only for a counterexample, and only where that is cheap. Nothing is then
+    /// proved, and the verdict depends on which kinds of question earlier pairs have raised.
+    pub refute_only: bool,
 }
 
 impl Default for Options {
@@ -51,15 +55,16 @@ impl Default for Options {
             megabytes: 2048,
             bound: Bound::default(),
             work: 1_000_000,
+            refute_only: false,
         }
     }
 }
 
-/// Compares functions. It remembers the answers to small questions from one pair to the next.
+/// Compares functions. It remembers the solver's answers from one pair to the next.
 pub struct Prover {
     solver: Box<dyn Solver>,
     options: Options,
-    remembered: FxHashMap<String, Option<bool>>,
+    experience: Experience,
 }
 
 /// One way to encode a pair.
@@ -68,13 +73,16 @@ struct Attempt<'a> {
     sides: [Callee; 2],
     bound: Bound,
     unknown: &'a FxHashMap<Callee, Vec<GlobalId>>,
+    /// Whether this only looks for a counterexample. It may then choose what closures and generators
+    /// are passed in.
+    refute_only: bool,
     started: Stopwatch,
 }
 
 impl Prover {
     /// A prover that asks `solver`, which [`z3`] gives.
     pub fn new(solver: Box<dyn Solver>, options: Options) -> Self {
-        Self { solver, options, remembered: FxHashMap::default() }
+        Self { solver, options, experience: Experience::default() }
     }
 
     /// Whether `target` can stand in for `source`. Both are functions of `program`, which has passed
@@ -101,11 +109,17 @@ impl Prover {
             sides,
             bound: self.options.bound,
             unknown: &FxHashMap::default(),
+            refute_only: self.options.refute_only,
             started: Stopwatch::start(),
         };
         let mut best = self.attempt(program, by_bodies, &mut confirm);
         let bound = match best {
-            Verdict::Proved | Verdict::Refuted(_) | Verdict::Unsupported(_) => return best,
+            _ if by_bodies.refute_only => return best,
+            Verdict::Proved | Verdict::Refuted(_) => return best,
+            Verdict::Unsupported(_) => {
+                let search = Attempt { refute_only: true, ..by_bodies };
+                return best.or_better(self.attempt(program, search, &mut confirm));
+            }
             Verdict::Unknown(Doubt::NoPathFinishes(bound)) => {
                 let further = self.attempt(
                     program,
@@ -141,9 +155,9 @@ impl Prover {
         attempt: Attempt<'_>,
         confirm: &mut impl FnMut(Witness) -> Option<R>,
     ) -> Verdict<R> {
-        let Attempt { sides, bound, unknown, started } = attempt;
+        let Attempt { sides, bound, unknown, refute_only, started } = attempt;
         let mut program = Program { steps: Vec::new(), config: Vec::new(), ..program.clone() };
-        let callers = Callers::add(&mut program, sides, bound);
+        let callers = Callers::add(&mut program, sides, bound, refute_only);
         let terms = &mut Terms::new(self.options.work);
         let comparison =
             match compare(&Setting { program: &program, bound, unknown }, terms, callers.funcs) {
@@ -151,40 +165,59 @@ impl Prover {
                 Err(Halt::Unsupported(construct)) => return Verdict::Unsupported(construct),
                 Err(Halt::TooLarge | Halt::Ended) => return Verdict::Unknown(Doubt::TooLarge),
             };
+        terms.renew_budget(self.options.work);
         let mut decider = Decider {
             solver: &mut *self.solver,
             options: &self.options,
+            refute_only,
             started,
-            remembered: &mut self.remembered,
+            experience: &mut self.experience,
         };
         match decider.decide(terms, &comparison.claims) {
             Decision::Holds => {}
+            Decision::Unknown if refute_only => return Verdict::Unknown(Doubt::NoProofSought),
             Decision::Unknown => return Verdict::Unknown(Doubt::SolverGaveUp),
             Decision::Broken(model) => {
                 let confirmed =
-                    Witness::new(&program, callers.funcs, terms, &model).and_then(confirm);
+                    [Callables::Ignored, Callables::Run].into_iter().find_map(|callables| {
+                        confirm(Witness::new(&program, callers.funcs, terms, &model, callables)?)
+                    });
                 return confirmed.map_or(Verdict::Unknown(Doubt::Unconfirmed), Verdict::Refuted);
             }
         }
-        let is_cut = decider.can_hold(terms, comparison.cut) != Some(false);
-        if is_cut && decider.can_hold(terms, comparison.finished) != Some(true) {
+        // Doubt about the cut only weakens the verdict, so that gets less time.
+        let time = self.options.time;
+        let is_cut = decider.can_hold(terms, comparison.cut, time / 4) != Some(false);
+        if is_cut && decider.can_hold(terms, comparison.finished, time) != Some(true) {
             return Verdict::Unknown(Doubt::NoPathFinishes(bound));
         }
-        let function = &program.funcs[sides[0].func];
-        let restrictions = [
-            is_cut.then_some(Restriction::Unrolled(bound)),
-            match function.signature.kind {
-                Kind::Func { .. } => None,
-                Kind::Coro { .. } => Some(Restriction::Borrowed),
-                Kind::Gen { .. } => Some(Restriction::Resumed(bound.iterations + 1)),
-            },
-            (!function.type_params.is_empty() && comparison.touches_input)
-                .then_some(Restriction::TypeArguments),
-            (!callers.has_every_address).then_some(Restriction::Addresses),
-        ];
-        let restrictions = Vec::from_iter(restrictions.into_iter().flatten());
+        let restrictions =
+            restrictions(&program.funcs[sides[0].func], &callers, &comparison, bound);
+        let restrictions = Vec::from_iter(
+            is_cut.then_some(Restriction::Unrolled(bound)).into_iter().chain(restrictions),
+        );
         if restrictions.is_empty() { Verdict::Proved } else { Verdict::Bounded(restrictions) }
     }
+}
+
+/// The ways in which `callers` fall short of every possible caller of `function`.
+fn restrictions(
+    function: &Function,
+    callers: &Callers,
+    comparison: &Comparison,
+    bound: Bound,
+) -> impl Iterator<Item = Restriction> {
+    let restrictions = [
+        match function.signature.kind {
+            Kind::Func { .. } => None,
+            Kind::Coro { .. } => Some(Restriction::Borrowed),
+            Kind::Gen { .. } => Some(Restriction::Resumed(bound.iterations + 1)),
+        },
+        (!function.type_params.is_empty() && comparison.touches_input)
+            .then_some(Restriction::TypeArguments),
+        (!callers.has_every_address).then_some(Restriction::Addresses),
+    ];
+    restrictions.into_iter().flatten()
 }
 
 fn compare(

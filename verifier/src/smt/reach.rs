@@ -1,6 +1,6 @@
 //! What a function can come to run and to touch.
 
-use proofload_ir::{Callee, FuncId, GlobalId, Kind, Op, Program};
+use proofload_ir::{Callee, DeclKind, FuncId, GlobalId, Kind, Op, Program, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::wellformed::is_plain;
@@ -48,6 +48,11 @@ pub(super) fn shared_callees(
         plain.then_some((callee, touched))
     });
     unknown.collect()
+}
+
+/// Whether `ty` is a class or an array.
+pub(super) fn is_object(program: &Program, ty: Type) -> bool {
+    program.types.element(ty).is_some() || program.decl_kind(ty) == Some(DeclKind::Class)
 }
 
 /// A word that no name in `program` starts with.

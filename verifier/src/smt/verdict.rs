@@ -32,9 +32,11 @@ pub struct Bound {
 pub enum Restriction {
     /// On the inputs that keep both functions within this bound.
     Unrolled(Bound),
-    /// For a caller that touches nothing but what the `coro` lends while that is open.
+    /// For a caller that, while the `coro` is open, touches only what it lends and the plain data in
+    /// globals and arguments.
     Borrowed,
-    /// For a caller that resumes the `gen` up to so many times, and does nothing in between.
+    /// For a caller that resumes the `gen` up to so many times, and in between touches only the
+    /// plain data in globals, arguments and what is yielded.
     Resumed(u32),
     /// With `i64` for every type argument. Others could make different objects alias.
     TypeArguments,
@@ -54,6 +56,8 @@ pub enum Doubt {
     Unconfirmed,
     /// No input was found on which both functions finish within this bound.
     NoPathFinishes(Bound),
+    /// Only a counterexample was sought, and none was found.
+    NoProofSought,
 }
 
 impl<R> Verdict<R> {
@@ -124,8 +128,8 @@ impl fmt::Display for Restriction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unrolled(bound) => write!(f, "up to {bound}"),
-            Self::Borrowed => f.write_str("for a caller that touches only what is lent"),
-            Self::Resumed(times) => write!(f, "for up to {times} resumes in a row"),
+            Self::Borrowed => f.write_str("for a caller that touches only what is at hand"),
+            Self::Resumed(times) => write!(f, "for up to {times} resumes"),
             Self::TypeArguments => f.write_str("with i64 for each type argument"),
             Self::Addresses => f.write_str("for some of the places that an address may refer to"),
         }
@@ -138,6 +142,7 @@ impl fmt::Display for Doubt {
             Self::SolverGaveUp => f.write_str("the solver ran out of time or memory"),
             Self::TooLarge => f.write_str("too large to encode"),
             Self::Unconfirmed => f.write_str("the interpreter did not confirm the solver's model"),
+            Self::NoProofSought => f.write_str("no counterexample was found, and no proof sought"),
             Self::NoPathFinishes(bound) => write!(f, "no path was found to finish within {bound}"),
         }
     }

@@ -17,6 +17,8 @@ use crate::smt::logic::{Term, Terms};
 
 /// A loop whose count looks constant may go round this many times the bound.
 const COUNTED_LOOP_FACTOR: u32 = 16;
+/// One that every input repeats may go round this many times the bound. It may never end.
+const CERTAIN_LOOP_FACTOR: u32 = 2000;
 
 /// What an activation holds on some path.
 #[derive(Clone)]
@@ -123,8 +125,8 @@ impl<'a> Encoder<'a> {
         Ok(refused)
     }
 
-    /// Unrolls a loop. An iteration that every input repeats does not count against the bound, and
-    /// one whose exit test was constant counts for little.
+    /// Unrolls a loop. An iteration that every input repeats has an allowance of its own, and
+    /// one whose exit test was constant counts for little against the bound.
     fn run_loop(
         &mut self,
         activation: &mut Activation<'a>,
@@ -137,6 +139,8 @@ impl<'a> Encoder<'a> {
         };
         let (mut allowance, mut furthest) =
             (self.setting.bound.iterations.saturating_mul(COUNTED_LOOP_FACTOR), 0);
+        let mut certain =
+            0..self.setting.bound.iterations.max(1).saturating_mul(CERTAIN_LOOP_FACTOR);
         loop {
             let before = guard(activation);
             let refused = self.run_block(activation, schedule, header)?;
@@ -145,7 +149,7 @@ impl<'a> Encoder<'a> {
             furthest = furthest.max(refused);
             let cost = match guard(activation) {
                 None => return Ok(furthest),
-                after if after == before => 0,
+                after if after == before && certain.next().is_some() => 0,
                 _ if refused >= range.end => 1,
                 _ => COUNTED_LOOP_FACTOR,
             };

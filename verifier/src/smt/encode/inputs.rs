@@ -42,7 +42,9 @@ impl Inputs<'_> {
     pub(crate) fn length(&mut self, array: Type, identity: Term) -> Term {
         let bits = self.terms.unknown(Meaning::Length(array), Sort::I64, [identity, Term::FALSE]);
         let most = self.terms.constant(i64::MAX);
-        self.terms.binary(BinaryOp::And, bits, most)
+        let length = self.terms.binary(BinaryOp::And, bits, most);
+        self.terms.note_length(length);
+        length
     }
 
     /// An arbitrary value of type `ty`, which depends only on `meaning` and `args`.

@@ -217,6 +217,7 @@ impl<'a> Encoder<'a> {
                     let (length, zero) = (self.bits(path, &args[0])?, self.terms.constant(0_i64));
                     let negative = self.terms.binary(BinaryOp::Slt, length, zero);
                     self.trap_if(path, negative, trap::BOUNDS)?;
+                    self.terms.note_length(length);
                     Content::Array { length, fill: args[1].clone() }
                 }
                 (op, _) => {

@@ -1,4 +1,4 @@
-//! What the arithmetic of terms gives on constants. It must agree with the SMT-LIB in `smtlib`,
+//! What the arithmetic of terms gives on constants. It must agree with the SMT-LIB in `operations`,
 //! division by zero included.
 
 use proofload_ir::{BinaryOp, CastOp, Scalar, ScalarType, UnaryOp};

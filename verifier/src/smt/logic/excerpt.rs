@@ -3,10 +3,11 @@
 //! What holds of an excerpt holds of the whole. The converse fails, so only an exact excerpt's
 //! models mean anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 
-use proofload_ir::{BinaryOp, CastOp, UnaryOp};
-use rustc_hash::FxHashMap;
+use proofload_ir::{BinaryOp, CastOp, Scalar, UnaryOp};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::model::{compute, mix};
 use super::samples::Sampler;
@@ -43,12 +44,46 @@ impl Excerpt {
         Self { terms: taken }
     }
 
+    /// All of a cone.
+    pub(super) fn whole(cone: &[Term]) -> Self {
+        Self { terms: cone.iter().map(|&term| (term, true)).collect() }
+    }
+
     pub(super) fn is_whole(&self) -> bool {
         self.terms.iter().all(|&(_, spelled)| spelled)
     }
 
+    /// The terms whose values a model gives: those left arbitrary, and those of unknown functions.
+    pub(super) fn inputs(&self, terms: &Terms) -> impl Iterator<Item = Term> {
+        let is_input = |&&(term, spelled): &&(Term, bool)| {
+            (!spelled || matches!(terms[term].op, Operator::Apply(_)))
+                && terms[term].sort != Sort::History
+        };
+        self.terms.iter().filter(is_input).map(|&(term, _)| term)
+    }
+
+    pub(super) fn costly(&self, terms: &Terms) -> impl Iterator<Item = Term> {
+        self.spelled().filter(|&term| is_costly(terms, term))
+    }
+
     pub(super) fn has_costly(&self, terms: &Terms) -> bool {
-        self.terms.iter().any(|&(term, spelled)| spelled && is_costly(terms, term))
+        self.costly(terms).next().is_some()
+    }
+
+    /// A hash of its operations, whatever its constants. Where costly ones are taken `exactly`,
+    /// nothing else matters beside them.
+    pub(super) fn kind(&self, terms: &Terms, exactly: bool) -> u64 {
+        let hash = |term: Term| FxBuildHasher.hash_one((terms[term].op, terms[term].sort));
+        if exactly && self.has_costly(terms) {
+            return BTreeSet::from_iter(self.costly(terms).map(hash)).into_iter().fold(1, mix);
+        }
+        let is_operation =
+            |&term: &Term| !matches!(terms[term].op, Operator::Constant(_) | Operator::Apply(_));
+        self.spelled().filter(is_operation).map(hash).fold(0, mix)
+    }
+
+    fn spelled(&self) -> impl Iterator<Item = Term> {
+        self.terms.iter().filter_map(|&(term, spelled)| spelled.then_some(term))
     }
 
     /// Whether some drawn values for the arbitrary terms break `claim`.
@@ -72,15 +107,19 @@ impl Excerpt {
 
 /// Whether `term` is arithmetic that a solver should first treat as an unknown function.
 pub(super) fn is_costly(terms: &Terms, term: Term) -> bool {
-    use BinaryOp::{CheckedMul, Mul, Sdiv, Srem, Udiv, Urem};
+    use BinaryOp::{CheckedMul, Fadd, Fdiv, Fmul, Mul, Sdiv, Srem, Udiv, Urem};
+    let [x, y, _] = terms[term].args.map(|arg| terms.as_constant(arg));
+    let is_shift =
+        |by: Option<Scalar>| by.is_some_and(|by| by.signed().unsigned_abs().count_ones() <= 1);
     match terms[term].op {
-        Operator::Binary(op) => {
-            op.is_float() || matches!(op, Mul | CheckedMul | Sdiv | Udiv | Srem | Urem)
-        }
+        Operator::Binary(Mul | CheckedMul) => !is_shift(x) && !is_shift(y),
+        Operator::Binary(Sdiv | Srem) => !is_shift(y),
+        Operator::Binary(Udiv | Urem) => !y.is_some_and(|by| by.bits().is_power_of_two()),
+        Operator::Binary(op) => matches!(op, Fadd | Fmul | Fdiv),
         Operator::Unary(op) => {
             matches!(op, UnaryOp::Fsqrt | UnaryOp::Popcnt | UnaryOp::Clz | UnaryOp::Ctz)
         }
-        Operator::Cast(op) => matches!(op, CastOp::Itof | CastOp::Ftoi | CastOp::Fcast),
+        Operator::Cast(op) => matches!(op, CastOp::Itof | CastOp::Fcast),
         _ => false,
     }
 }

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use proofload_ir::Scalar;
 
-use super::{Meaning, Operator, Sort, Symbol, Term, Terms, arithmetic};
-
-/// The greatest length of an array in an input that counts as small.
-pub(super) const SHORT_ARRAY: u64 = 1000;
+use super::{Claim, Operator, Sort, Symbol, Term, Terms, arithmetic};
 
 /// An unknown function and the concrete values that it is applied to.
 pub(crate) type Point = (Symbol, [u64; 2]);
@@ -35,7 +32,7 @@ impl Model {
         (model, values)
     }
 
-    pub(super) fn evaluate(&self, terms: &Terms, cone: &[Term]) -> Values {
+    fn evaluate(&self, terms: &Terms, cone: &[Term]) -> Values {
         evaluate(terms, cone, |_, point| self.0.get(&point).copied().unwrap_or(0))
     }
 
@@ -44,9 +41,10 @@ impl Model {
         Scalar::new(terms[term].sort.carrier(), values[term])
     }
 
-    pub(super) fn has_long_array(&self, terms: &Terms) -> bool {
-        let is_length = |symbol| matches!(terms.meaning(symbol), Meaning::Length(_));
-        self.0.iter().any(|(&(symbol, _), &value)| is_length(symbol) && value > SHORT_ARRAY)
+    /// Whether this breaks one of `claims`, whose cone is `cone`.
+    pub(super) fn breaks(&self, terms: &Terms, cone: &[Term], claims: &[Claim]) -> bool {
+        let values = self.evaluate(terms, cone);
+        claims.iter().any(|claim| claim.is_broken(|term| values[term]))
     }
 
     /// Every second argument that has a value together with this first one, of any function.

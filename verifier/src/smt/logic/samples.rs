@@ -4,7 +4,7 @@ use proofload_ir::{Scalar, ScalarType};
 
 use super::arithmetic::float;
 use super::model::{Values, hash};
-use super::{Meaning, Model, Operator, Term, Terms};
+use super::{Meaning, Model, Term, Terms};
 
 /// How many inputs are tried at least, and at most.
 const SAMPLES: u64 = 32;
@@ -52,7 +52,8 @@ impl Sampler {
             (..=4, _) if ty.is_float() => {
                 float(ty, SPECIAL_FLOATS[rest as usize % SPECIAL_FLOATS.len()])
             }
-            (..=6, _) if ty.is_float() => float(ty, f64::from(rest as i16) / 16.0),
+            (5, _) if ty.is_float() => float(ty, f64::from(rest as i16) / 16.0),
+            (6, _) if ty.is_float() => float(ty, f64::from(rest as i16) / 7.0),
             (..=4, _) => Scalar::int(ty, (rest % 12) as i64 - 3),
             (5, _) => Scalar::int(ty, (1_i64 << (ty.width() - 1)).wrapping_add(nudge)),
             _ => Scalar::new(ty, dice.rotate_left(29)),
@@ -64,9 +65,4 @@ impl Sampler {
 /// How many inputs `cone` is worth.
 pub(super) fn count(cone: &[Term]) -> u64 {
     (SAMPLING_WORK / cone.len() as u64).clamp(SAMPLES, MAX_SAMPLES)
-}
-
-/// Whether `term` is a value of an unknown function that a model must give.
-pub(super) fn is_input(terms: &Terms, term: Term) -> bool {
-    matches!(terms[term].op, Operator::Apply(_)) && terms[term].sort != super::Sort::History
 }

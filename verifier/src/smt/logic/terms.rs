@@ -5,6 +5,8 @@
 //! commutative operands in one way. They know no other algebra, which would only repeat the
 //! optimizer's rules instead of judging them.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use proofload_ir::{
     BinaryOp, Callee, CastOp, GlobalId, Name, Scalar, ScalarType, Type, UnaryOp, with_stack,
@@ -13,6 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic;
 use super::decisions::Diagrams;
+
+/// The greatest length of an array in an input that counts as small.
+const SHORT_ARRAY: i64 = 1000;
 
 /// A term. Its operands have smaller handles.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -91,6 +96,8 @@ pub(crate) struct Terms {
     /// The decision diagrams whose leaves are all constants.
     tables: FxHashSet<Term>,
     pub(super) diagrams: Diagrams,
+    /// The lengths of arrays, but for constants.
+    lengths: BTreeSet<Term>,
     /// How much more work may be done before the encoding counts as too large.
     budget: usize,
 }
@@ -120,6 +127,7 @@ impl Terms {
             symbols: FxHashMap::default(),
             tables: FxHashSet::default(),
             diagrams: Diagrams::default(),
+            lengths: BTreeSet::new(),
             budget,
         };
         terms.constant(false);
@@ -135,6 +143,26 @@ impl Terms {
     pub(crate) fn spend(&mut self, work: usize) -> bool {
         self.budget = self.budget.saturating_sub(work);
         self.budget > 0
+    }
+
+    pub(crate) fn renew_budget(&mut self, budget: usize) {
+        self.budget = budget;
+    }
+
+    /// Notes that an array has this length, which a counterexample should keep small.
+    pub(crate) fn note_length(&mut self, length: Term) {
+        if self.as_constant(length).is_none() {
+            self.lengths.insert(length);
+        }
+    }
+
+    /// The condition that a run can afford every array.
+    pub(super) fn arrays_are_short(&mut self) -> Term {
+        let most = self.constant(SHORT_ARRAY);
+        self.lengths.clone().into_iter().fold(Term::TRUE, |all, length| {
+            let is_long = self.binary(BinaryOp::Slt, most, length);
+            self.except(all, is_long)
+        })
     }
 
     pub(crate) fn symbol(&mut self, meaning: Meaning) -> Symbol {

@@ -3,8 +3,11 @@
 //! An object is made with placeholders and filled in afterwards, since objects may form cycles.
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 
-use proofload_ir::{Data, DeclKind, FuncId, GlobalId, Program, Scalar, Type, with_stack};
+use proofload_ir::{
+    Data, DeclKind, FnType, FuncId, GlobalId, Program, Scalar, Type, TypeKind, with_stack,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Lines, member_name};
@@ -21,6 +24,8 @@ pub(super) struct Input {
     pub(super) args: Vec<String>,
     /// Each object, and the address of each global.
     pub(super) roots: Vec<(String, Type)>,
+    /// The functions behind the closures and generators, which the function under proof never runs.
+    pub(super) stubs: String,
 }
 
 struct InputBuilder<'a> {
@@ -28,6 +33,8 @@ struct InputBuilder<'a> {
     inputs: Inputs<'a>,
     model: &'a Model,
     lines: Lines<'a>,
+    prefix: &'a str,
+    stubs: String,
     /// The name, type and identity of each object, in order and by the last two.
     objects: Vec<(String, Type, Scalar)>,
     names: FxHashMap<(Type, Scalar), String>,
@@ -40,6 +47,7 @@ impl Input {
         program: &Program,
         terms: &mut Terms,
         model: &Model,
+        prefix: &str,
         caller: FuncId,
         globals: &[GlobalId],
     ) -> Option<Self> {
@@ -48,6 +56,8 @@ impl Input {
             inputs: Inputs { program, terms },
             model,
             lines: Lines { program, text: String::new(), values: 0 },
+            prefix,
+            stubs: String::new(),
             objects: Vec::new(),
             names: FxHashMap::default(),
             placeholders: FxHashMap::default(),
@@ -67,7 +77,8 @@ impl Input {
             roots.push((name, ty));
             filled += 1;
         }
-        Some(Self { setup: builder.lines.text, values: builder.lines.values, args, roots })
+        let Lines { text: setup, values, .. } = builder.lines;
+        Some(Self { setup, values, args, roots, stubs: builder.stubs })
     }
 }
 
@@ -129,7 +140,7 @@ impl InputBuilder<'_> {
         self.concrete(length).bits()
     }
 
-    /// A new object full of placeholders. There is no way to make a closure or generator at will.
+    /// A new object full of placeholders.
     fn allocate(&mut self, ty: Type, length: u64) -> Option<String> {
         if let Some(element) = self.program.types.element(ty) {
             let fill = self.placeholder(element)?;
@@ -137,12 +148,36 @@ impl InputBuilder<'_> {
         }
         let operation = match self.program.decl_kind(ty) {
             Some(DeclKind::Class) => "new",
-            _ => self.program.is_record(ty).then_some("make")?,
+            _ if self.program.is_record(ty) => "make",
+            _ => return self.stub(ty),
         };
         let program = self.program;
         let fields: Vec<_> =
             program.member_types(ty).map(|field| self.placeholder(field)).collect::<Option<_>>()?;
         Some(self.lines.value(ty, format_args!("{operation} {}", fields.join(", "))))
+    }
+
+    /// A closure or a generator that traps if it is run.
+    fn stub(&mut self, ty: Type) -> Option<String> {
+        let (program, name) = (self.program, format!("@{}.stub{}", self.prefix, self.lines.values));
+        let (operation, head) = match program.types.kind(ty) {
+            TypeKind::Fn(FnType { params, throws, result }) => {
+                let params = program.types.list(params).iter().enumerate();
+                let params =
+                    params.map(|(number, &ty)| format!("%{number}: {}", program.display(ty)));
+                let params = Vec::from_iter(params).join(", ");
+                let throws = throws.map(|ty| format!(" throws {}", program.display(ty)));
+                let (throws, result) = (throws.unwrap_or_default(), program.display(result));
+                ("closure", format!("func {name}({params}){throws} -> {result}"))
+            }
+            TypeKind::Gen(yields, receives) => {
+                let [yields, receives] = [yields, receives].map(|ty| program.display(ty));
+                ("start", format!("gen {name}() yields {yields} receives {receives}"))
+            }
+            _ => return None,
+        };
+        _ = writeln!(self.stubs, "{head} {{\nentry:\ntrap stub\n}}");
+        Some(self.lines.value(ty, format_args!("{operation} {name}()")))
     }
 
     fn placeholder(&mut self, ty: Type) -> Option<String> {

@@ -27,6 +27,14 @@ pub struct Witness {
     pub target: FuncId,
 }
 
+/// What a witness does with the closures and generators that it can reach after the call. To run
+/// them is the only way to see into them, but may end the run before all else has been shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Callables {
+    Ignored,
+    Run,
+}
+
 /// The instructions of a body under construction, as text.
 struct Lines<'a> {
     program: &'a Program,
@@ -41,22 +49,29 @@ impl Witness {
         callers: [FuncId; 2],
         terms: &mut Terms,
         model: &Model,
+        callables: Callables,
     ) -> Option<Self> {
         let functions = reach::functions(program, &callers);
         let prefix = reach::unused_prefix(program, "witness");
-        let input =
-            Input::new(program, terms, model, callers[0], &reach::globals(program, &functions))?;
+        let input = Input::new(
+            program,
+            terms,
+            model,
+            &prefix,
+            callers[0],
+            &reach::globals(program, &functions),
+        )?;
         let mut text = Program { funcs: Default::default(), ..program.clone() }.to_string();
         functions
             .iter()
             .for_each(|&id| _ = writeln!(text, "{}", program.display(&program.funcs[id])));
-        let mut showing = Showing::new(program, &prefix);
+        let mut showing = Showing::new(program, &prefix, callables);
         let names = ["source", "target"].map(|side| format!("{prefix}.{side}"));
         for (name, caller) in names.iter().zip(callers) {
             let body = trial(program, caller, &input, &mut showing);
             _ = writeln!(text, "func @{name}() {{\nentry:\n{}{body}}}", input.setup);
         }
-        let program: Program = (text + &showing.finish()).parse().ok()?;
+        let program: Program = (text + &input.stubs + &showing.finish()).parse().ok()?;
         crate::verify_any(&program).ok()?;
         Some(Self {
             source: program.find_func(&names[0])?,
@@ -73,19 +88,7 @@ fn trial(program: &Program, caller: FuncId, input: &Input, showing: &mut Showing
     let call = format!("@{}({})", function.name, input.args.join(", "));
     let mut lines = Lines { program, text: String::new(), values: input.values };
     showing.start(&mut lines, input.roots.iter().map(|&(_, ty)| ty).chain(throws).chain([result]));
-    if let Some(thrown) = throws {
-        lines.effect(format_args!("try {call}, returned(_), threw(_)"));
-        for (label, ty) in [("threw", thrown), ("returned", result)] {
-            lines.effect(format_args!("{label}(%{label}: {}):", program.display(ty)));
-            lines.effect(format_args!("emit {}", label == "returned"));
-            showing.show(&mut lines, &format!("%{label}"), ty);
-            lines.effect(format_args!("jump memory"));
-        }
-        lines.effect(format_args!("memory:"));
-    } else {
-        let value = lines.value(result, format_args!("call {call}"));
-        showing.show(&mut lines, &value, result);
-    }
+    showing.outcome(&mut lines, &call, throws, result);
     for (root, ty) in &input.roots {
         match program.types.target(*ty) {
             Some(held) => {

@@ -2,27 +2,33 @@
 //!
 //! There is one function for each type that is not plain. An object is shown the first time that it
 //! is met; after that, only how many objects of its type have been shown since. So cycles end, and
-//! one object in two places differs from two equal objects. Closures and generators show nothing.
+//! one object in two places differs from two equal objects.
+//! Closures and generators show nothing, or else what they give when they are run.
 
 use std::fmt::Write;
 
-use proofload_ir::{DeclKind, Program, Type};
+use proofload_ir::{Data, DeclKind, FnType, Program, Scalar, ScalarType, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use super::{Lines, member_name};
+use super::{Callables, Lines, member_name};
+use crate::smt::reach::is_object;
 use crate::wellformed::is_plain;
+
+/// How often a generator is resumed.
+const TURNS: usize = 4;
 
 pub(super) struct Showing<'a> {
     program: &'a Program,
     prefix: &'a str,
+    callables: Callables,
     /// The types that have a function, in order and by number.
     types: Vec<Type>,
     numbers: FxHashMap<Type, usize>,
 }
 
 impl<'a> Showing<'a> {
-    pub(super) fn new(program: &'a Program, prefix: &'a str) -> Self {
-        Self { program, prefix, types: Vec::new(), numbers: FxHashMap::default() }
+    pub(super) fn new(program: &'a Program, prefix: &'a str, callables: Callables) -> Self {
+        Self { program, prefix, callables, types: Vec::new(), numbers: FxHashMap::default() }
     }
 
     /// Gets ready to show values of these types, or what they point at. `%seen` then lists what has
@@ -35,6 +41,14 @@ impl<'a> Showing<'a> {
                 self.numbers.insert(ty, self.types.len());
                 self.types.push(ty);
                 pending.extend(program.member_types(ty).chain(program.types.element(ty)));
+                match program.types.kind(ty) {
+                    _ if self.callables == Callables::Ignored => {}
+                    TypeKind::Fn(closure) => {
+                        pending.extend(closure.throws.into_iter().chain([closure.result]))
+                    }
+                    TypeKind::Gen(yields, _) => pending.push(yields),
+                    _ => {}
+                }
             }
         }
         if !self.types.is_empty() {
@@ -86,22 +100,20 @@ impl<'a> Showing<'a> {
 
     /// The classes and arrays among the types, with their numbers.
     fn objects(&self) -> impl Iterator<Item = (usize, Type)> {
-        self.types.iter().copied().enumerate().filter(|&(_, ty)| self.is_object(ty))
-    }
-
-    fn is_object(&self, ty: Type) -> bool {
-        self.program.types.element(ty).is_some()
-            || self.program.decl_kind(ty) == Some(DeclKind::Class)
+        self.types.iter().copied().enumerate().filter(|&(_, ty)| is_object(self.program, ty))
     }
 
     fn body(&self, number: usize, ty: Type) -> String {
         let program = self.program;
         let lines = &mut Lines { program, text: String::new(), values: 0 };
-        if self.is_object(ty) {
+        if is_object(self.program, ty) {
             self.return_if_seen(lines, number, ty);
         }
-        match (program.types.element(ty), program.decl_kind(ty)) {
-            (Some(element), _) => self.elements(lines, element),
+        let runs = self.callables == Callables::Run;
+        match (program.types.kind(ty), program.decl_kind(ty)) {
+            (TypeKind::Array(element), _) => self.elements(lines, element),
+            (TypeKind::Fn(closure), _) if runs => self.call(lines, closure),
+            (TypeKind::Gen(yields, receives), _) if runs => self.resume(lines, yields, receives),
             (_, Some(DeclKind::Enum)) => self.variants(lines, ty),
             (_, kind) => {
                 for (position, field) in (0..).zip(program.member_types(ty)) {
@@ -167,6 +179,46 @@ impl<'a> Showing<'a> {
         lines.effect(format_args!("%after: i64 = add %index, 1\njump next(%after)\ndone:"));
     }
 
+    fn call(&self, lines: &mut Lines<'_>, FnType { params, throws, result }: FnType) {
+        let args = self.program.types.list(params).iter().map(|&ty| some_literal(ty));
+        let Some(args) = args.collect::<Option<Vec<_>>>() else { return };
+        let call = format!("%it({})", args.join(", "));
+        self.outcome(lines, &call, throws, result);
+    }
+
+    /// Makes a call, and shows what it returns or throws.
+    pub(super) fn outcome(
+        &self,
+        lines: &mut Lines<'_>,
+        call: &str,
+        throws: Option<Type>,
+        result: Type,
+    ) {
+        let Some(thrown) = throws else {
+            let value = lines.value(result, format_args!("call {call}"));
+            return self.show(lines, &value, result);
+        };
+        lines.effect(format_args!("try {call}, returned(_), threw(_)"));
+        for (label, ty) in [("threw", thrown), ("returned", result)] {
+            lines.effect(format_args!("{label}(%{label}: {}):", self.program.display(ty)));
+            lines.effect(format_args!("emit {}", label == "returned"));
+            self.show(lines, &format!("%{label}"), ty);
+            lines.effect(format_args!("jump called"));
+        }
+        lines.effect(format_args!("called:"));
+    }
+
+    fn resume(&self, lines: &mut Lines<'_>, yields: Type, receives: Type) {
+        let Some(sent) = some_literal(receives) else { return };
+        for turn in 0..TURNS {
+            lines.effect(format_args!("resume %it, {sent}, turn{turn}(_), done"));
+            lines
+                .effect(format_args!("turn{turn}(%turn{turn}: {}):", self.program.display(yields)));
+            self.show(lines, &format!("%turn{turn}"), yields);
+        }
+        lines.effect(format_args!("jump done\ndone:"));
+    }
+
     fn variants(&self, lines: &mut Lines<'_>, ty: Type) {
         let program = self.program;
         let cases = (0..program.member_count(ty) as u32)
@@ -190,4 +242,15 @@ impl<'a> Showing<'a> {
         }
         lines.effect(format_args!("done:"));
     }
+}
+
+/// A literal of type `ty`, if it has any. Zero and one would hide too many differences.
+fn some_literal(ty: Type) -> Option<String> {
+    let scalar = match ty.as_scalar() {
+        Some(ScalarType::F32) => 3.0_f32.into(),
+        Some(ScalarType::F64) => 3.0_f64.into(),
+        Some(ty) => Scalar::new(ty, 3),
+        None => return (ty == Type::UNIT).then(|| "()".into()),
+    };
+    Some(Data::from(scalar).to_string())
 }

@@ -77,36 +77,3 @@ deeper:
 done(%result: i64):
   return %result
 }
-
-// Nothing is known of a closure that is passed in.
-func @apply(%f: fn() -> i64) -> i64 {
-entry:
-  %x: i64 = call %f()
-  return %x
-}
-
-func @apply.unsupported(%f: fn() -> i64) -> i64 {
-entry:
-  %x: i64 = call %f()
-  return 0
-}
-
-// These closures differ, but no run here can show it.
-func @bind(%x: i64) -> fn() -> i64 {
-entry:
-  %f: fn() -> i64 = closure @down(%x)
-  return %f
-}
-
-func @bind.proved(%x: i64) -> fn() -> i64 {
-entry:
-  %y: i64 = or %x, %x
-  %f: fn() -> i64 = closure @down(%y)
-  return %f
-}
-
-func @bind.unknown(%x: i64) -> fn() -> i64 {
-entry:
-  %f: fn() -> i64 = closure @down(0)
-  return %f
-}

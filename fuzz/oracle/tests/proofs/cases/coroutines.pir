@@ -109,3 +109,158 @@ entry:
   %more: i64 = add %x, 5
   return %more
 }
+
+// The caller may end or abort, and sees the globals while the scope is open.
+global @depth: i64 = 0
+
+coro @scope() yields () {
+entry:
+  %p: &i64 = global @depth
+  %old: i64 = load %p
+  store %p, 1
+  yield (), ended, aborted
+ended:
+  store %p, %old
+  return
+aborted:
+  emit false
+  store %p, %old
+  return
+}
+
+coro @scope.refuted_abort() yields () {
+entry:
+  %p: &i64 = global @depth
+  %old: i64 = load %p
+  store %p, 1
+  yield (), ended, ended
+ended:
+  store %p, %old
+  return
+}
+
+coro @scope.refuted_dead_store() yields () {
+entry:
+  %p: &i64 = global @depth
+  %old: i64 = load %p
+  yield (), ended, aborted
+ended:
+  store %p, %old
+  return
+aborted:
+  emit false
+  store %p, %old
+  return
+}
+
+// Inlined scopes need not nest, and each is closed by its own edge.
+func @crossed() {
+entry:
+  %first: token, %a: () = begin @scope()
+  %second: token, %b: () = begin @scope()
+  end %first
+  abort %second
+  return
+}
+
+func @crossed.proved() {
+entry:
+  %p: &i64 = global @depth
+  store %p, 1
+  emit false
+  return
+}
+
+func @crossed.refuted() {
+entry:
+  emit false
+  return
+}
+
+// The caller may write to an argument between two turns.
+gen @watches(%c: Cell) yields i64 {
+entry:
+  %p: &i64 = addr %c, value
+  jump again
+again:
+  %x: i64 = load %p
+  yield %x, again
+}
+
+gen @watches.refuted(%c: Cell) yields i64 {
+entry:
+  %p: &i64 = addr %c, value
+  %x: i64 = load %p
+  jump again
+again:
+  yield %x, again
+}
+
+// And to what was yielded.
+gen @reuses() yields Cell {
+entry:
+  %c: Cell = new 1
+  yield %c, back
+back:
+  %p: &i64 = addr %c, value
+  %x: i64 = load %p
+  emit %x
+  return
+}
+
+gen @reuses.refuted() yields Cell {
+entry:
+  %c: Cell = new 1
+  yield %c, back
+back:
+  emit 1
+  return
+}
+
+// A generator that has finished stays so, and one that is running cannot be resumed.
+enum Option<T> { none, some(T) }
+class Holder { own: Option<gen<i64, ()>> }
+
+gen @selfish(%h: Holder) yields i64 {
+entry:
+  %p: &Option<gen<i64, ()>> = addr %h, own
+  %own: Option<gen<i64, ()>> = load %p
+  match %own, none: done, some: again(_)
+again(%g: gen<i64, ()>):
+  resume %g, (), done, done
+done:
+  emit 1
+  return
+}
+
+func @reenters(%ties: bool) {
+entry:
+  %none: Option<gen<i64, ()>> = variant none
+  %h: Holder = new %none
+  %g: gen<i64, ()> = start @selfish(%h)
+  %some: Option<gen<i64, ()>> = variant some(%g)
+  %own: Option<gen<i64, ()>> = select %ties, %some, %none
+  %p: &Option<gen<i64, ()>> = addr %h, own
+  store %p, %own
+  resume %g, (), again, again
+again:
+  resume %g, (), done, done
+done:
+  return
+}
+
+func @reenters.proved(%ties: bool) {
+entry:
+  branch %ties, tied, free
+tied:
+  trap reentered
+free:
+  emit 1
+  return
+}
+
+func @reenters.refuted(%ties: bool) {
+entry:
+  emit 1
+  return
+}
