@@ -39,8 +39,9 @@ fn julia_function(log: &str) -> Option<&str> {
         // An exception in the part that is written in Julia. The frames above it only throw.
         frames.find(|(_, place)| place.to_lowercase().contains("compiler/"))?
     } else {
-        // The program's own functions are named anew in each case.
-        frames.next().filter(|(_, place)| place.contains(".c:") || place.contains(".cpp:"))?
+        // Headers say little, and the program's own functions are named anew in each case.
+        let mut native = frames.take_while(|(_, place)| !place.contains(".jl:"));
+        native.find(|(_, place)| place.contains(".c:") || place.contains(".cpp:"))?
     };
     Some(name)
 }
@@ -52,7 +53,8 @@ mod tests {
     #[test]
     fn each_compiler_names_the_place_in_its_own_way() {
         let signal = "[9] signal 11 (1): Segmentation fault\nin expression starting at case.jl:6\n";
-        let in_codegen = "getName at libLLVM.so (unknown line)\ncast at /src/intrinsics.cpp:7\n";
+        let in_codegen = "getName at libLLVM.so (unknown line)\nCreate at IRBuilder.h:6\n\
+            cast at /src/intrinsics.cpp:7\n";
         let in_inference = "Internal error: during type inference of\nf(Int64)\n\
             ijl_throw at /src/task.c:8\ntmerge at ./../Compiler/src/typelimits.jl:5\n";
         let in_llvm = "3.\tRunning pass \"function<eager-inv>(gvn<>)\" on module \"case.cpp\"\n\
@@ -62,7 +64,7 @@ mod tests {
             (in_llvm, Some("gvn")),
             (in_inference, Some("tmerge")),
             (&format!("{signal}{in_codegen}"), Some("cast")),
-            (&format!("{signal}fn3_f at case.jl:2\njl_apply at /src/julia.h:1\n"), None),
+            (&format!("{signal}fn3_f at case.jl:2\ninvoke at /src/gf.c:1\n"), None),
         ] {
             assert_eq!(site(log), expected, "{log}");
         }

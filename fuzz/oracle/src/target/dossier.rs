@@ -146,8 +146,10 @@ impl Search<'_> {
         let listing = answer.map_err(|error| self.compiler.missing(error))?.stdout;
         let enabled = listing.lines().filter_map(|line| line.trim().strip_suffix("[enabled]"));
         let names = enabled.filter_map(|flag| flag.trim().strip_prefix("-f"));
-        let is_switch =
-            |name: &&str| !name.contains('=') && !SEMANTIC.iter().any(|it| name.contains(it));
+        let is_switch = |name: &&str| {
+            let is_negatable = !name.contains('=') && !name.starts_with("no-");
+            is_negatable && !SEMANTIC.iter().any(|it| name.contains(it))
+        };
         Ok(names.filter(is_switch).map(|name| format!("-fno-{name}")).collect())
     }
 
