@@ -62,6 +62,36 @@ fn a_crash_of_the_compiler_is_a_finding() {
 }
 
 #[test]
+fn clangs_guilty_pass_is_found_by_bisection() {
+    let wrong_from_gvn_on = r#"[ "$1" = --version ] && exit
+case $* in *-O[01]*|*limit=[01]\ *) n=42;; *) n=7;; esac
+printf 'BISECT: running pass (%s) %s on f\n' 1 sroa 2 gvn 3 dse >&2
+"#;
+    let sandbox = Sandbox::new();
+    script(&sandbox, "clang++", &(wrong_from_gvn_on.to_owned() + &answering("$n")));
+    sandbox.write("answer.pir", ANSWER);
+    sandbox.run("reduce answer.pir -o small.pir --target clang --compiler ./clang++ -O3").exits(0);
+    let dossier = sandbox.read("small.cpp");
+    assert!(dossier.contains("fails: -Os\n// guilty pass: (2) gvn on f\n"), "{dossier}");
+}
+
+#[test]
+fn a_batch_is_compiled_once_however_many_of_its_cases_fail() {
+    let sandbox = Sandbox::new();
+    let counting = r#"[ "$1" = --version ] && exit
+for word; do case $word in *.cpp) grep -l 'namespace case0' "$word" >> batches;; esac; done
+"#;
+    let wrong = counting.to_owned() + &answering("7");
+    ["g++", "clang++"].iter().for_each(|name| script(&sandbox, name, &wrong));
+    let mut command =
+        sandbox.command("fuzz --target gcc --seed 1 --cases 3 --jobs 1 --no-reduce --json");
+    let path = format!("{}:/usr/bin:/bin", sandbox.path("").display());
+    let json = Ran::from(command.env("PATH", path).output().unwrap()).exits(1).json();
+    assert_eq!(json["findings"][0]["count"], 3);
+    assert_eq!(sandbox.read("batches").lines().count(), 1);
+}
+
+#[test]
 fn a_compiler_that_hangs_is_a_finding_and_is_ended_with_its_children() {
     let sandbox = Sandbox::new();
     let compilers =
@@ -107,6 +137,19 @@ fn export_refuses_only_polymorphic_recursion_and_only_for_cpp() {
         .run(&format!("export --to clif '{file}'"))
         .exits(0)
         .prints("; @flip<i8, f64>\nfunction");
+}
+
+#[test]
+fn cranelifts_own_reader_parses_the_clif_export() {
+    let sandbox = Sandbox::new();
+    for file in fs::read_dir(corpus("semantics")).unwrap() {
+        let path = file.unwrap().path();
+        let clif = sandbox.run(&format!("export --to clif '{}'", path.display())).exits(0).stdout;
+        let functions = cranelift_reader::parse_functions(&clif)
+            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        assert!(!functions.is_empty());
+        assert_eq!(functions.len(), clif.matches("\nfunction ").count(), "{}", path.display());
+    }
 }
 
 #[test]
