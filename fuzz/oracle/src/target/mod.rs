@@ -173,10 +173,14 @@ impl Target {
         }
     }
 
-    /// The size of its programs, where that is not the generator's default. Julia's time grows in
-    /// step with the size, so smaller programs cost it no throughput, and reduce far sooner.
+    /// The size of its programs, where the generator's default would take over half a second each.
+    /// Compile time grows in step with the size, so few instructions a second are lost.
     pub(crate) fn program_size(self) -> Option<usize> {
-        (self == Self::Julia).then_some(80)
+        match self {
+            Self::Julia => Some(80),
+            Self::Gcc => Some(150),
+            Self::Clang | Self::Cranelift => None,
+        }
     }
 
     /// How many cases in a row are best checked together.
