@@ -1,14 +1,16 @@
 //! The encoding against the interpreter.
 //!
 //! A run is wrapped in a function that emits its result and traps. A second function only emits what
-//! the interpreter saw. If the two are proved equal, the encoding has the interpreter's outcome.
+//! the interpreter saw. If the first can stand in for the second, its encoding has the interpreter's
+//! outcome. The other way round, a run that was wrongly encoded as a misuse would pass.
 
 use std::sync::Arc;
 
 use proofload_interp::{Interpreter, Running, Watcher};
 use proofload_ir::{
     Arg, BinaryOp, Builder, CastOp, Control, Data, Edge, Exit, FuncId, Function, Inst, Kind,
-    Limits, Op, Program, Run, Scalar, ScalarType, Signature, Terminator, Type, UnaryOp, Value,
+    Limits, Op, Program, Run, Scalar, ScalarType, Signature, Step, Terminator, Type, UnaryOp,
+    Value,
 };
 use proofload_oracle::proof::{Doubt, Options, Proof, Validator};
 
@@ -151,7 +153,7 @@ fn check_run(
         }
         builder.terminate(Terminator::trap(kind));
     });
-    let proof = validator.compare(program, actual, expected);
+    let proof = validator.compare(program, expected, actual);
     assert!(
         matches!(proof, Proof::Proved),
         "{} is {}: {:?}",
@@ -183,6 +185,22 @@ fn the_corpus_has_the_interpreters_outcomes() {
 #[test]
 fn generated_programs_have_the_interpreters_outcomes() {
     assert!(check_runs(generated(150), Arguments::Folded) > 300);
+}
+
+/// `PROOFLOAD_VECTORS` may name a further folder of programs, such as another project's test vectors.
+#[test]
+fn numeric_vectors_have_the_interpreters_outcomes() {
+    let outside = std::env::var("PROOFLOAD_VECTORS").ok();
+    let folders = outside.as_deref().into_iter().chain(["faults/itof-rounds-twice.pir"]);
+    let programs = Vec::from_iter(folders.flat_map(corpus));
+    let runs = programs.iter().map(|program| program.runs().count()).sum();
+    assert_eq!(check_runs(programs.clone(), Arguments::Folded), runs);
+    // The solver is much slower than folding, so it gets a sample.
+    let sampled = programs.into_iter().map(|program| Program {
+        steps: program.runs().step_by(17).cloned().map(Step::Run).collect(),
+        ..program
+    });
+    assert!(check_runs(sampled, Arguments::Solved) * 17 >= runs);
 }
 
 /// A program that runs every scalar operation that takes `ty`, on `values`.

@@ -12,7 +12,7 @@ use proofload_generate::{Settings, bytes_for, generate};
 use proofload_ir::Program;
 use proofload_oracle::proof::{Options, Validator};
 
-/// A validator with so much time that a busy machine changes no verdict.
+/// A validator with so much time that a slow machine changes no verdict.
 fn validator() -> Validator {
     let mut options = Options::default();
     (options.time, options.total_time) = (Duration::from_secs(60), Duration::from_secs(600));

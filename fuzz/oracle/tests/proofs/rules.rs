@@ -14,9 +14,16 @@ use crate::validator;
 const UNPROVED: &[(&str, &str)] = &[
     ("fmul-fnegs.", "it takes two float multipliers, which the solver cannot match up"),
     ("fmul-two.f64", "it takes a 53-bit multiplier against an adder"),
-    ("sdiv-power-of-two.i64", "it takes a 64-bit signed divider for each of 62 divisors"),
     ("fdiv-power-of-two.", "it takes a float divider against a multiplier"),
+    ("udiv-power-of-two.i64", WIDE_DIVISOR),
+    ("urem-power-of-two.i64", WIDE_DIVISOR),
+    ("sdiv-power-of-two.i64", WIDE_DIVISOR),
+    ("srem-is-zero.i64", WIDE_DIVISOR),
+    ("srem-is-not-zero.i64", WIDE_DIVISOR),
+    ("rotl-rotl.i64", "it takes 4,096 pairs of counts, one after another"),
 ];
+
+const WIDE_DIVISOR: &str = "it takes a 64-bit divider beside a count of the divisor's bits";
 
 fn is_listed(instance: &RuleInstance) -> bool {
     UNPROVED.iter().any(|(name, _)| instance.name().starts_with(name))
@@ -61,6 +68,12 @@ fn each_listed_rule_holds_on_all_eight_bit_operands() {
         let sides = [Rule::before, Rule::after]
             .map(|side| program.funcs.push(Arc::new(side(rule, &program.types, types))));
         let params = program.types.list(program.funcs[sides[0]].signature.params);
+        if params.len() > 2 {
+            // That would be millions of runs, and the proof at `i8` covers them all.
+            let narrow = |it: &RuleInstance| it.name() == format!("{}.i8", rule.name());
+            assert!(rule_instances(Faults::NONE).find(narrow).is_some_and(|it| !is_listed(&it)));
+            continue;
+        }
         let choices =
             Vec::from_iter(params.iter().map(|ty| eight_bit_values(ty.as_scalar().unwrap())));
         let mut interpreter = Interpreter::new(&program);
