@@ -62,8 +62,8 @@ fn optimizer(u: &mut Unstructured) -> Result<Options> {
     if force > 0 || refuse > 0 {
         options.gate.overrides = Overrides { seed, force, refuse };
     }
-    if chance(u, 10)? {
-        options.search_limit = Some(u.int_in_range(0..=5)?);
+    if chance(u, 12)? {
+        options.search_limit = Some(*u.choose(&[0, 0, 1, 1, 2, 4])?);
     }
     if chance(u, 20)? {
         options.passes = Some(passes(u, 16)?);

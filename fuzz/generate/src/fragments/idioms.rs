@@ -7,12 +7,19 @@ use crate::Feature;
 use crate::composer::{Composer, Values};
 use crate::idiom::{Idiom, Node};
 
+/// How many idioms are drawn in search of one about floats.
+const FLOAT_DRAWS: usize = 12;
+
 impl Composer<'_> {
     pub(super) fn idioms(&mut self) -> Option<()> {
         let idioms = self.idioms;
         let mut written = None;
         for _ in 0..self.dice.count(2..=5) {
-            let idiom = idioms.get(self.dice.below(idioms.len()))?;
+            // Floats come in few widths, and break a law for very few values.
+            let draws = if self.wants(Feature::Floats, 40) { FLOAT_DRAWS } else { 1 };
+            let drawn = (0..draws).filter_map(|_| idioms.get(self.dice.below(idioms.len())));
+            let idiom =
+                drawn.max_by_key(|idiom| idiom.nodes.iter().any(|(_, ty)| ty.is_float()))?;
             written = self.idiom(idiom).or(written);
         }
         written

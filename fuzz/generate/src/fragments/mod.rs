@@ -111,6 +111,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     detour                Detours            22  Pure    NESTS;
     new_call              Calls              14  Pure    NESTS;
     call_in_loop          Calls               6  Pure    NESTS;
+    getter_calls          Calls               4  Writes  NESTS;
     old_call              Calls               9  Pure    FLAT;
     throwing              Throws              8  Pure    FLAT;
     new_closure           Closures            9  Pure    NESTS;

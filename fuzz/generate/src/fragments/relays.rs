@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use proofload_ir::{CastOp, Control, Inlining, Kind, Op, Type, UnaryOp, Value};
+use proofload_ir::{CastOp, Control, FuncId, Inlining, Kind, Op, Type, UnaryOp, Value};
 
 use crate::Feature;
 use crate::composer::Composer;
@@ -33,12 +33,7 @@ impl Composer<'_> {
                 let result = c.private(Op::Call(next.into()), args, class);
                 c.terminate(Control::Return, &[result], []);
             });
-            // A summary only matters where the call stays.
-            if self.takes(Feature::Attributes, 80)
-                && let Some(function) = &mut self.routines[member].function
-            {
-                Arc::make_mut(function).attributes.inlining = Inlining::Never;
-            }
+            self.keep_out_of_line(member);
         }
         self.draft.budget.charge(STEPS);
         let args = [self.condition(), self.fresh(class), self.fresh(field)];
@@ -47,6 +42,42 @@ impl Composer<'_> {
         let result = self.op(Op::Call(self.dice.pick(&ring).into()), &args, class);
         self.load(place);
         self.interleave(args[1], result)
+    }
+
+    /// A summary only matters where the call stays.
+    fn keep_out_of_line(&mut self, func: FuncId) {
+        if self.takes(Feature::Attributes, 80)
+            && let Some(function) = &mut self.routines[func].function
+        {
+            Arc::make_mut(function).attributes.inlining = Inlining::Never;
+        }
+    }
+
+    /// A function that only loads a field, called before and after things that may change it: in a
+    /// row, or on each trip of a loop.
+    pub(super) fn getter_calls(&mut self) -> Option<()> {
+        self.draft.budget.affords(STEPS).then_some(())?;
+        let object = self.value_of_sort(|sort| sort == Sort::Object)?;
+        let class = Some(self.ty(object)).filter(|&ty| !self.program.types.is_generic(ty))?;
+        let (position, field) = self.any_field(class)?;
+        let getter =
+            self.declare_function(&[class], Kind::Func { throws: None, result: field }, 0, 0);
+        self.write_by_hand(getter, |c, args| {
+            let content = c.part_of(args[0], position, field);
+            c.terminate(Control::Return, &[content], []);
+        });
+        self.keep_out_of_line(getter);
+        let place = self.field_address(object, position, field);
+        let get_and_change = |c: &mut Self| {
+            c.draft.budget.charge(STEPS / 8);
+            c.op(Op::Call(getter.into()), &[object], field);
+            if c.dice.chance(70) { c.access_eagerly(place) } else { c.disturb(place) }
+        };
+        match self.wants(Feature::Loops, 35).then(|| self.any_count(3)).flatten() {
+            Some(count) => self.count_through(count, |c, _| get_and_change(c)),
+            None => (0..2).for_each(|_| get_and_change(self)),
+        }
+        Some(())
     }
 
     /// Returns the object if the flag is clear, perhaps after a write. Otherwise clears the flag.
