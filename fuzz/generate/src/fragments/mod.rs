@@ -85,6 +85,7 @@ const FRAGMENTS: &[Fragment] = fragments! {
     slot_write            Slots               8  Pure    FLAT;
     slot_read             Slots              12  Pure    FLAT;
     slot_across           Slots               6  Pure    NESTS;
+    previous_trip         Slots               3  Pure    NESTS;
     forgetful_call        Slots               4  Pure    NESTS;
     record                Records             3  Pure    FLAT;
     record_part           Records             9  Pure    FLAT;

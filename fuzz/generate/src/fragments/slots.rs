@@ -40,6 +40,18 @@ impl Composer<'_> {
         Some(())
     }
 
+    /// A loop that looks at the count of the trip before, in a slot that is unset on the first.
+    pub(super) fn previous_trip(&mut self) -> Option<()> {
+        let count = self.has(Feature::Loops).then(|| self.any_count(3))??;
+        let slot = self.draft.body.slots.push(self.ty(count.start));
+        self.count_through(count, |c, counter| {
+            c.get_if_set(slot);
+            let kept = if c.dice.chance(60) { counter } else { c.successor(counter) };
+            c.effect(Op::Set(slot), &[kept]);
+        });
+        Some(())
+    }
+
     /// A few things done to a slot that may be unset, which in a loop carry over between trips.
     pub(super) fn loose_slot(&mut self) -> Option<()> {
         if self.draft.loose_slots.is_empty() || self.dice.chance(15) {
@@ -64,10 +76,7 @@ impl Composer<'_> {
                 }
                 6 | 7 => _ = self.op(Op::IsSet(slot), &[], Type::BOOL),
                 _ if self.dares() => _ = self.get(slot),
-                _ => {
-                    let is_set = self.op(Op::IsSet(slot), &[], Type::BOOL);
-                    self.when(is_set, |c| _ = c.get(slot));
-                }
+                _ => self.get_if_set(slot),
             }
         }
         Some(())
@@ -93,6 +102,11 @@ impl Composer<'_> {
     fn set_anew(&mut self, slot: Slot) {
         let value = self.value(self.draft.body.slots[slot]);
         self.effect(Op::Set(slot), &[value]);
+    }
+
+    fn get_if_set(&mut self, slot: Slot) {
+        let is_set = self.op(Op::IsSet(slot), &[], Type::BOOL);
+        self.when(is_set, |c| _ = c.get(slot));
     }
 
     fn get(&mut self, slot: Slot) -> Value {
