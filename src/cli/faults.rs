@@ -179,16 +179,25 @@ impl Row {
 fn print_totals(rows: &[Row]) {
     let found: Vec<_> =
         rows.iter().filter_map(|row| row.hunt.as_ref().filter(|hunt| hunt.found)).collect();
-    let mut sizes: Vec<_> = found.iter().filter_map(|hunt| hunt.reduced_instructions).collect();
-    let mut seconds: Vec<_> = found.iter().filter_map(|hunt| hunt.reduce_seconds).collect();
-    sizes.sort_unstable();
-    seconds.sort_by(f64::total_cmp);
-    let Some(largest) = sizes.last() else { return };
+    let Some((median, longest)) = median_and_most(found.iter().map(|hunt| hunt.seconds)) else {
+        return;
+    };
     let blamed = rows.iter().filter(|row| row.is_blamed_rightly()).count();
     say!("\n{} of {} found, {blamed} blamed rightly", found.len(), rows.len());
-    let (size, seconds) =
-        (sizes[sizes.len() / 2], seconds.get(seconds.len() / 2).unwrap_or(&f64::NAN));
-    say!(
-        "reduced to a median of {size} instructions (at most {largest}), in a median of {seconds:.2} CPU seconds"
-    );
+    say!("found in a median of {median:.2} CPU seconds (at most {longest:.2})");
+    let sizes = found.iter().filter_map(|hunt| hunt.reduced_instructions).map(|size| size as f64);
+    let seconds = found.iter().filter_map(|hunt| hunt.reduce_seconds);
+    if let Some(((size, largest), (seconds, _))) =
+        median_and_most(sizes).zip(median_and_most(seconds))
+    {
+        say!(
+            "reduced to a median of {size} instructions (at most {largest}), in a median of {seconds:.2} CPU seconds"
+        );
+    }
+}
+
+fn median_and_most(figures: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    let mut figures: Vec<_> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    Some((*figures.get(figures.len() / 2)?, *figures.last()?))
 }
