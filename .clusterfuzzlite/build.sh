@@ -2,9 +2,11 @@
 # Builds the cargo-fuzz targets for ClusterFuzzLite, which sets $OUT.
 set -euo pipefail
 
-cargo fuzz build --release
+# scripts/cargo-fuzz says why comparisons are not traced and the schedule is not entropic.
+cargo fuzz build --release --no-trace-compares
 for target in $(cargo fuzz list); do
     cp fuzz/target/*/release/"$target" "$OUT/"
+    printf '[libfuzzer]\nentropic = 0\n' >"$OUT/$target.options"
 done
 zip -qj "$OUT/mutate_seed_corpus.zip" corpus/{semantics,pitfalls,showcase}/*.pir
 zip -qr "$OUT/parse_seed_corpus.zip" corpus -i '*.pir'
