@@ -126,7 +126,9 @@ impl<'a> Planner<'a> {
         let top = built.chain(calls.iter().map(|&(_, position)| position)).min();
         let Some(top) = top.filter(|&top| top < self.position(object)) else { return };
         // With no parts, the gain is that one call's result need not outlive the next call.
-        if !cx.decide(HOIST, object, builders.len() > 1 || calls.len() > 1) {
+        let spares_results = calls.len() > 1
+            && !calls.iter().any(|&(result, _)| self.is_built_recursively(result, cx));
+        if !cx.decide(HOIST, object, builders.len() > 1 || spares_results) {
             return;
         }
         self.overtaken.extend(calls.into_iter().map(|(result, _)| result));
@@ -135,6 +137,16 @@ impl<'a> Planner<'a> {
         for builder in builders {
             self.plan_fields(block, builder, top, cx);
         }
+    }
+
+    /// Whether `result` comes from a recursion that allocates. An object that waits for one grows
+    /// old, and then keeps all that is stored in it until the next full collection.
+    fn is_built_recursively(&self, result: Value, cx: &Context) -> bool {
+        let Some(Op::Call(callee)) = self.body.def_inst(result).map(|it| self.body[it].op) else {
+            return false;
+        };
+        cx.summary(callee.func).effects.any(Effects::ALLOCATES)
+            && cx.header(callee).is_none_or(|header| header.recursive)
     }
 
     /// `object` and its parts.
