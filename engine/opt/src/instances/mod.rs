@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use proofload_ir::{
-    Body, Builder, Callee, FuncId, Function, Name, Op, Place, Program, Scalar, Type, Value,
+    Body, Builder, Callee, FuncId, Function, Name, Op, Place, Program, Scalar, Type, Types, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -108,8 +108,9 @@ impl Key {
     }
 
     /// The summary of the instance, given that of its source function.
-    pub(crate) fn narrow(&self, general: Summary) -> Summary {
-        let mut summary = Summary { escaping: u64::MAX, ..general };
+    pub(crate) fn narrow(&self, general: Summary, types: &Types) -> Summary {
+        let result = general.result.substitute(types, self.callee.type_args);
+        let mut summary = Summary { effects: general.effects, escaping: u64::MAX, result };
         let (mut source_param, mut own_param, mut captures_left) = (0, 0, 0);
         for &binding in &self.bindings {
             if binding == Binding::Free {

@@ -202,7 +202,7 @@ impl Optimizer {
             }
             (View::Hidden, Some(key)) => {
                 let general = self.known(caller, key.callee.func)?.summary();
-                Ok(Knowledge::unfinished(key.narrow(general)))
+                Ok(Knowledge::unfinished(key.narrow(general, &self.program.types)))
             }
             (View::Hidden, None) => Ok(Knowledge::unfinished(Summary::UNKNOWN)),
         }
