@@ -57,9 +57,23 @@ impl Stack {
 
     /// Keeps the memory for the next run, unless this one may have touched much of it.
     pub(crate) fn recycle(self, touched: usize) {
+        #[cfg(address_sanitizer)]
+        self.unpoison(touched + HELPER_ROOM);
         if touched <= RESIDENT_LIMIT {
             SPARE.set(Some(self.memory));
         }
+    }
+
+    /// A helper that stops a run never returns, so AddressSanitizer goes on guarding its locals.
+    /// This clears the top `size` bytes; corosensei's own support would clear the whole mapping.
+    #[cfg(address_sanitizer)]
+    fn unpoison(&self, size: usize) {
+        unsafe extern "C" {
+            fn __asan_unpoison_memory_region(start: *const u8, size: usize);
+        }
+        let top = &self.memory[self.memory.len().saturating_sub(size)..];
+        // SAFETY: the range is mapped, and no frame in it is live.
+        unsafe { __asan_unpoison_memory_region(top.as_ptr(), top.len()) }
     }
 }
 
